@@ -1,0 +1,107 @@
+package pull
+
+import "time"
+
+// Facts cost a request each, so they are looked up only when the rules ask for them by [Needs].
+// A nil pointer or a missing key means "not looked up yet".
+type Facts struct {
+	Roles map[Login]Role
+	Teams map[Seat]Membership
+	Files *Files
+	// ProposedConfig is the configuration file at the head.
+	ProposedConfig *File
+	// Statuses are all the head's statuses under qaloop's name.
+	Statuses *[]PostedStatus
+	// Issue is the escalation issue. Its Number is 0 if there is none.
+	Issue *Issue
+}
+
+// Needs names the facts that the rules asked for and did not find.
+type Needs struct {
+	Roles          []Login
+	Teams          []Seat
+	Files          bool
+	ProposedConfig bool
+	Statuses       bool
+	Issue          *IssueQuery
+}
+
+// None reports whether nothing is needed.
+func (n Needs) None() bool {
+	return len(n.Roles) == 0 && len(n.Teams) == 0 && !n.Files && !n.ProposedConfig && !n.Statuses && n.Issue == nil
+}
+
+// Role is an account's access to a repository. A custom role counts as the one it is built on.
+type Role int
+
+// The roles, by rising access.
+const (
+	NoAccess Role = iota
+	Read
+	Write
+	Maintain
+	Admin
+)
+
+// A Seat asks whether an account is in a team, written "org/team".
+type Seat struct {
+	Team  string
+	Login Login
+}
+
+// Membership answers a [Seat].
+type Membership int
+
+// The memberships. Hidden means that the token cannot see the team.
+const (
+	NotMember Membership = iota
+	Member
+	Hidden
+)
+
+// Files are the files that a pull request changes.
+type Files struct {
+	Changed []ChangedFile
+	// Cut means that GitHub lists only some of them.
+	Cut bool
+}
+
+// A ChangedFile is one file of a diff. OldPath is set for a rename.
+type ChangedFile struct {
+	Path, OldPath string
+}
+
+// Paths returns every path that the change touches, both names of a rename among them.
+func (f Files) Paths() []string {
+	paths := make([]string, 0, len(f.Changed))
+	for _, file := range f.Changed {
+		paths = append(paths, file.Path)
+		if file.OldPath != "" {
+			paths = append(paths, file.OldPath)
+		}
+	}
+	return paths
+}
+
+// An IssueQuery finds the escalation issue: by Number, or where that is 0 or the issue is gone, as the
+// oldest issue that qaloop opened since the pull request was and whose body starts with Marker.
+type IssueQuery struct {
+	Number int
+	Marker string
+}
+
+// An Issue is an escalation issue.
+type Issue struct {
+	Number int
+	URL    string
+	Open   bool
+	Body   string
+	// Edits are the latest edits of the body, from oldest to newest.
+	Edits []Edit
+}
+
+// An Edit is one change to a body. GitHub keeps the editor and the time even if the text is erased.
+type Edit struct {
+	At     time.Time
+	Editor Login
+}

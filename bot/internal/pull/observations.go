@@ -1,0 +1,53 @@
+package pull
+
+import "time"
+
+// Observations are the facts in an event that a later read cannot give. They may come in any order, any
+// number of times.
+type Observations struct {
+	// Texts are versions of comments, reviews or the description, which may since have been edited or
+	// deleted. They can block, and never pass.
+	Texts []Comment `json:"texts,omitempty"`
+	// Pushes are the arrivals of heads.
+	Pushes []Push `json:"pushes,omitempty"`
+	// IssueEdits are edits of the escalation issue's body.
+	IssueEdits []IssueEdit `json:"issue_edits,omitempty"`
+}
+
+// Add joins other to o.
+func (o *Observations) Add(other Observations) {
+	o.Texts = append(o.Texts, other.Texts...)
+	o.Pushes = append(o.Pushes, other.Pushes...)
+	o.IssueEdits = append(o.IssueEdits, other.IssueEdits...)
+}
+
+// A Push is a head's arrival, from an opened, reopened or synchronize event.
+type Push struct {
+	Head SHA `json:"head"`
+	// Before is the head that it replaced, if any.
+	Before SHA `json:"before,omitempty"`
+	// At is the event's updated_at.
+	At time.Time `json:"at"`
+}
+
+// An IssueEdit says who changed an issue's body, and how.
+type IssueEdit struct {
+	Issue  int       `json:"issue"`
+	Editor Login     `json:"editor"`
+	At     time.Time `json:"at"`
+	Before string    `json:"before"`
+	After  string    `json:"after"`
+}
+
+// A Wake is a reason to evaluate a pull request.
+type Wake struct {
+	Ref Ref `json:"ref"`
+	// Sender caused it. Their role is asked for beside the snapshot. It may be empty.
+	Sender Login `json:"sender,omitempty"`
+	// Head is the head, if the event named it: where to report an error if the read fails.
+	Head SHA `json:"head,omitempty"`
+	// Routine means that nothing is known to have happened, as in a sweep. A failed read then leaves the
+	// status alone.
+	Routine      bool         `json:"routine,omitempty"`
+	Observations Observations `json:"observations,omitzero"`
+}

@@ -1,0 +1,147 @@
+package pull
+
+import "time"
+
+// A Snapshot is one complete read of a pull request. Lists run from oldest to newest, and every time is
+// from GitHub's clock, in whole seconds.
+type Snapshot struct {
+	Ref Ref
+	// Self is the account that qaloop speaks as.
+	Self Login
+	// ReadAt is no earlier than any moment that the snapshot shows: the Date of the last reply.
+	ReadAt time.Time
+
+	URL       string
+	Title     string
+	Author    Login
+	CreatedAt time.Time
+	Closed    bool // merged or not
+	Merged    bool
+	Locked    bool
+	// Fork means that the head branch is in another repository.
+	Fork          bool
+	IssuesEnabled bool
+	DefaultBranch string
+	Labels        []string
+
+	Head       SHA
+	HeadBranch string
+	BaseBranch string
+
+	// Comments holds the description, then the comments, then the submitted reviews that are not dismissed.
+	Comments []Comment
+	Commits  []Commit
+	// CommitsCut means that GitHub lists only some of the commits.
+	CommitsCut  bool
+	ForcePushes []ForcePush
+	// BaseChanges are the times at which the base branch was changed, by a person or by GitHub.
+	BaseChanges []time.Time
+	// Labelings are the times that a label was added, whether or not it is still there.
+	Labelings []Labeling
+
+	// Status is the head's latest status under qaloop's name, or nil.
+	Status *PostedStatus
+	// Siblings are the repository's other open pull requests with the same head.
+	Siblings []int
+
+	// Config is the configuration file on the default branch.
+	Config File
+	// MayChangeConfig is false only if the pull request is known to leave the configuration file alone.
+	MayChangeConfig bool
+
+	// Facts are what was looked up on demand.
+	Facts Facts
+}
+
+// Place is where on a pull request a text was written.
+type Place string
+
+// The places.
+const (
+	InDescription Place = "description"
+	InComment     Place = "comment"
+	InReview      Place = "review"
+)
+
+// Source identifies a text on a pull request. ID is REST's, and 0 for the description.
+type Source struct {
+	Place Place `json:"place"`
+	ID    int64 `json:"id,omitempty"`
+}
+
+// Approval is a review's own state. It is empty for a review that only comments.
+type Approval string
+
+// The approvals.
+const (
+	Approved         Approval = "approved"
+	ChangesRequested Approval = "changes_requested"
+)
+
+// A Comment is the description, a comment or a review.
+type Comment struct {
+	Source Source `json:"source"`
+	NodeID string `json:"node_id,omitempty"`
+	Author Login  `json:"author"`
+	Body   string `json:"body"`
+	// CreatedAt is, for a review, when it was submitted.
+	CreatedAt time.Time `json:"created_at"`
+	// EditedAt is zero if the text was never edited. Editor made the latest edit.
+	EditedAt time.Time `json:"edited_at,omitzero"`
+	Editor   Login     `json:"editor,omitempty"`
+	// Approval and Commit belong to reviews. GitHub may move Commit after a rebase.
+	Approval Approval `json:"approval,omitempty"`
+	Commit   SHA      `json:"commit,omitempty"`
+	// Reactions are qaloop's own.
+	Reactions []Reaction `json:"-"`
+}
+
+// Edited reports whether the text has changed since it was posted.
+func (c Comment) Edited() bool { return !c.EditedAt.IsZero() }
+
+// Tampered reports whether someone other than its author edited the text last.
+func (c Comment) Tampered() bool { return c.Edited() && !c.Editor.Is(c.Author) }
+
+// A Commit is one of the pull request's commits.
+type Commit struct {
+	SHA      SHA
+	Headline string
+	// Author is the account that the commit claims. Anyone can claim any.
+	Author Login
+	// Signer is the account whose valid signature the commit bears. Where GitHub itself signed, which it
+	// does only for the account that asked, Signer is Author.
+	Signer Login
+	// Suites are the times at which check suites were created for this commit on the head branch of
+	// this repository. It is empty where the token may not read checks.
+	Suites []time.Time
+}
+
+// A ForcePush replaced the head. GitHub may have forgotten either commit.
+type ForcePush struct {
+	At            time.Time
+	Before, After SHA
+}
+
+// A Labeling is the timeline's event for an added label.
+type Labeling struct {
+	At    time.Time
+	Label string
+	Actor Login
+}
+
+// A PostedStatus is a status as GitHub holds it.
+type PostedStatus struct {
+	Status
+	Creator   Login
+	CreatedAt time.Time
+}
+
+// A File is a text file in a repository.
+type File struct {
+	Exists bool
+	Text   string
+	// Unreadable says why an existing file has no text: it is binary, too large, or not a file.
+	Unreadable string
+	// Repo holds the file: the pull request's repository, or its organisation's .github.
+	Repo Repo
+}

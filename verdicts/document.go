@@ -1,0 +1,132 @@
+package verdicts
+
+// Kind says which of the protocol's documents a [Document] is.
+type Kind string
+
+// The kinds of document.
+const (
+	KindVerdict    Kind = "verdict"
+	KindGate       Kind = "gate"
+	KindEscalation Kind = "escalation"
+)
+
+// Result is what a document concludes.
+type Result string
+
+// The results. A gate's is Pass or Fail, computed from its rows.
+const (
+	Pass        Result = "pass"
+	Fail        Result = "fail"
+	Conditional Result = "conditional"
+	Blocked     Result = "blocked"
+	Unreadable  Result = "unreadable"
+)
+
+// A Report is all that one text holds, in the order of its lines.
+//
+// Every string in it is plain text: free of Markdown markup, hidden comments and secrets.
+type Report struct {
+	Documents   []Document   `json:"documents"`
+	Diagnostics []Diagnostic `json:"diagnostics"`
+}
+
+// A Document is one verdict, gate or escalation report.
+type Document struct {
+	Kind Kind `json:"kind"`
+	// Line and EndLine bound the document, from 1 and inclusive. The diagnostics about it lie between them.
+	Line    int    `json:"line"`
+	EndLine int    `json:"end_line"`
+	Result  Result `json:"result,omitempty"`
+	// Attempt is the attempt that the text states, or 0.
+	Attempt int `json:"attempt,omitempty"`
+	// Commit is the commit under review in lower case, 7 to 40 digits, or empty.
+	Commit string `json:"commit,omitempty"`
+	Task   string `json:"task,omitempty"`
+	TaskID string `json:"task_id,omitempty"`
+	// Role is whom the text says it is from: its Reviewer, QA Agent or From field.
+	Role string `json:"role,omitempty"`
+	// Digest is equal for documents that differ only in case, spacing and markup.
+	Digest string `json:"digest"`
+
+	// Findings are what a verdict holds against the work.
+	Findings []Finding `json:"findings,omitempty"`
+	// Verified is what a verdict says it checked, a line each.
+	Verified []string `json:"verified,omitempty"`
+	// Gate is set for a gate.
+	Gate *Gate `json:"gate,omitempty"`
+	// RootCause is an escalation report's own account of why the work keeps failing.
+	RootCause string `json:"root_cause,omitempty"`
+}
+
+// Impact is how much a finding matters. It is empty where the text does not say.
+type Impact string
+
+// The severities of a finding. Their usual synonyms read as these.
+const (
+	Critical Impact = "critical"
+	High     Impact = "high"
+	Medium   Impact = "medium"
+	Low      Impact = "low"
+)
+
+// A Finding is one fault that QA found. Any part may be missing.
+type Finding struct {
+	Line     int    `json:"line"`
+	Title    string `json:"title,omitempty"`
+	Severity Impact `json:"severity,omitempty"`
+	Expected string `json:"expected,omitempty"`
+	Actual   string `json:"actual,omitempty"`
+	Fix      string `json:"fix,omitempty"`
+	// Files are paths, without line numbers.
+	Files []string `json:"files,omitempty"`
+}
+
+// A Gate is a Phase Gate: the criteria for moving from one phase to the next.
+type Gate struct {
+	From Phase `json:"from,omitzero"`
+	To   Phase `json:"to,omitzero"`
+	// Stated is the result that the gate claims for itself, or empty.
+	Stated   Result      `json:"stated,omitempty"`
+	Criteria []Criterion `json:"criteria"`
+	// Faults are the reasons why the gate fails, a sentence each. A passing gate has none.
+	Faults         []string    `json:"faults,omitempty"`
+	CarriedForward []string    `json:"carried_forward,omitempty"`
+	NextAgents     []NextAgent `json:"next_agents,omitempty"`
+}
+
+// A Phase is one end of a gate, such as "Phase 2 — Build".
+type Phase struct {
+	// Number is as written ("2", "3.5"), or empty.
+	Number string `json:"number,omitempty"`
+	// Name is the whole text.
+	Name string `json:"name,omitempty"`
+}
+
+// Comparison is the outcome of holding a measured value against its threshold.
+type Comparison string
+
+// The comparisons. NotCompared means that the number or the direction was not certain.
+const (
+	Met         Comparison = "met"
+	Missed      Comparison = "missed"
+	NotCompared Comparison = "not compared"
+)
+
+// A Criterion is one row of a gate.
+type Criterion struct {
+	Line       int        `json:"line"`
+	Name       string     `json:"name"`
+	Threshold  string     `json:"threshold,omitempty"`
+	Value      string     `json:"value,omitempty"`
+	Evidence   string     `json:"evidence,omitempty"`
+	Comparison Comparison `json:"comparison"`
+	// Result is Pass or Fail, as computed.
+	Result Result `json:"result"`
+}
+
+// A NextAgent is a row of a gate's Next Phase Agents.
+type NextAgent struct {
+	Name     string `json:"name"`
+	Role     string `json:"role,omitempty"`
+	Priority string `json:"priority,omitempty"`
+}

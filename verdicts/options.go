@@ -1,0 +1,28 @@
+// Package verdicts reads the documents that AI agents post on pull requests, as they really write them:
+// Markdown in, typed documents and diagnostics out. It does no I/O.
+//
+// It reads a FAIL generously and a PASS strictly, and computes a gate's result from its rows.
+package verdicts
+
+// Options adapt the reader to a repository. The zero value is the default.
+type Options struct {
+	// VerdictLabels are further labels that introduce a verdict, such as "Agent Review".
+	VerdictLabels []string
+	// GateLabels are further headings that introduce a gate.
+	GateLabels []string
+	// Criteria must be in every gate.
+	Criteria []Requirement
+	// AsGate reads any criteria table as a gate, whatever its heading.
+	AsGate bool
+	// Levels changes the severity of rules that are not fixed.
+	Levels map[Rule]Severity
+	// MaxNesting is the deepest that a scoped handoff may go. Zero means 3.
+	MaxNesting int
+}
+
+// A Requirement is a criterion that a gate must hold.
+type Requirement struct {
+	Name string
+	// Threshold, if not empty, must be met by the row's measured value.
+	Threshold string
+}
