@@ -1,0 +1,40 @@
+package config
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Error lists what is wrong with a configuration, in the order of the file.
+type Error struct {
+	Problems []Problem
+}
+
+// A Problem is one mistake. Its message is one line, gives the fix and holds no secret.
+type Problem struct {
+	Line    int    `json:"line"`
+	Message string `json:"message"`
+}
+
+// Error returns a line for each problem.
+func (e *Error) Error() string {
+	lines := make([]string, len(e.Problems))
+	for i, problem := range e.Problems {
+		lines[i] = fmt.Sprintf("line %d: %s", problem.Line, problem.Message)
+	}
+	return strings.Join(lines, "\n")
+}
+
+func problemf(line int, format string, args ...any) *Problem {
+	return &Problem{Line: max(line, 1), Message: fmt.Sprintf(format, args...)}
+}
+
+// quote makes text from the file fit for a message.
+func quote(text string) string { return fmt.Sprintf("%q", shorten(text, 60)) }
+
+func shorten(text string, limit int) string {
+	if runes := []rune(text); len(runes) > limit {
+		return string(runes[:limit]) + "…"
+	}
+	return text
+}

@@ -1,0 +1,179 @@
+package config
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/goccy/go-yaml/ast"
+
+	"github.com/qaloop/qaloop/verdicts"
+)
+
+// version is the newest version of the file that this build reads.
+const version = 1
+
+// Parse reads a configuration file. An empty one gives the defaults. If anything is wrong, it returns the
+// defaults and an [*Error].
+func Parse(data []byte) (Config, error) {
+	root, problem := parseYAML(data)
+	if problem != nil {
+		return Default(), &Error{Problems: []Problem{*problem}}
+	}
+	config := Default()
+	r := newReader(root, config.keys())
+	r.value("", 1, root).section(r.schema)
+	if r.fatal != nil {
+		return Default(), &Error{Problems: []Problem{*r.fatal}}
+	}
+	if len(r.problems) > 0 {
+		slices.SortStableFunc(r.problems, func(a, b Problem) int { return cmp.Compare(a.Line, b.Line) })
+		return Default(), &Error{Problems: r.problems}
+	}
+	return config, nil
+}
+
+// keys is the schema of the file, reading into c.
+func (c *Config) keys() []key {
+	return []key{
+		{name: "version", read: readVersion},
+		{name: "max_attempts", read: number(&c.MaxAttempts, 1, 100)},
+		{name: "tasks", read: choice(&c.Tasks, NamedTasks, SingleTask)},
+		{name: "maintainers", read: list(&c.Maintainers, account(people|teams))},
+		{name: "reviewers", keys: []key{
+			{name: "writers", read: boolean(&c.Reviewers.Writers)},
+			{name: "allow", read: list(&c.Reviewers.Allow, account(people|bots|teams))},
+			{name: "allow_author", read: booleanOr(&c.Reviewers.AllowAuthor.All,
+				list(&c.Reviewers.AllowAuthor.Logins, account(people|bots)))},
+			{name: "approvals", read: boolean(&c.Reviewers.Approvals)},
+			{name: "required", read: c.Reviewers.readRequired},
+		}},
+		{name: "verdicts", keys: []key{
+			{name: "labels", read: list(&c.Verdicts.Labels, heading)},
+			{name: "conditional", read: choice(&c.Verdicts.Conditional, ConditionalHolds, ConditionalPasses, ConditionalFails)},
+			{name: "require_commit", read: boolean(&c.Verdicts.RequireCommit)},
+			{name: "carry_over", read: boolean(&c.Verdicts.CarryOver)},
+		}},
+		{name: "gate", keys: []key{
+			{name: "required", read: booleanOr(&c.Gate.Required.Always, c.Gate.Required.read)},
+			{name: "labels", read: list(&c.Gate.Labels, heading)},
+			{name: "criteria", read: c.Gate.readCriteria},
+		}},
+		{name: "escalation", keys: []key{
+			{name: "assignees", read: c.Escalation.readAssignees},
+			{name: "labels", read: list(&c.Escalation.Labels, label)},
+		}},
+		{name: "only", keys: []key{
+			{name: "authors", read: list(&c.Only.Authors, account(people|bots))},
+			{name: "labels", read: list(&c.Only.Labels, label)},
+			{name: "branches", read: list(&c.Only.Branches, branchPattern)},
+		}},
+		{name: "skip", keys: []key{
+			{name: "authors", read: list(&c.Skip.Authors, account(people|bots))},
+			{name: "paths", read: list(&c.Skip.Paths, pathPattern)},
+		}},
+		{name: "rules", read: c.readRules},
+		{name: "handoffs", keys: []key{
+			{name: "max_nesting", read: number(&c.Handoffs.MaxNesting, 1, 100)},
+			{name: "max_chain", read: number(&c.Handoffs.MaxChain, 1, 100)},
+			{name: "max_runs", read: number(&c.Handoffs.MaxRuns, 1, 1000)},
+			{name: "advisor", read: text(&c.Handoffs.Advisor)},
+		}},
+		{name: "agents", read: readAgents},
+	}
+}
+
+func readVersion(v value) {
+	switch n, ok := v.integer(); {
+	case ok && n > version:
+		// A newer file's other keys would all look like mistakes.
+		v.fatal = problemf(v.line, "version %d is newer than this qaloop, which reads version %d; upgrade qaloop", n, version)
+	case !ok || n != version:
+		v.wrong("1")
+	}
+}
+
+func (r *Reviewers) readRequired(v value) {
+	for _, item := range v.items() {
+		var required RequiredReviewer
+		item.record([]key{
+			{name: "role", read: text(&required.Role)},
+			{name: "from", read: list(&required.From, account(people|bots|teams))},
+			{name: "paths", read: list(&required.Paths, pathPattern)},
+		})
+		if required.Role == "" {
+			item.problemf("an entry has no role; write one such as {role: security-reviewer}")
+		}
+		r.Required = append(r.Required, required)
+	}
+}
+
+func (g *GateRequired) read(v value) {
+	if _, ok := v.node.(*ast.MappingNode); !ok {
+		v.wrong("true, false or {labels: [], paths: [], branches: []}")
+		return
+	}
+	v.section([]key{
+		{name: "labels", read: list(&g.Labels, label)},
+		{name: "paths", read: list(&g.Paths, pathPattern)},
+		{name: "branches", read: list(&g.Branches, branchPattern)},
+	})
+}
+
+func (g *Gate) readCriteria(v value) {
+	for _, item := range v.items() {
+		var criterion Criterion
+		item.record([]key{
+			{name: "name", read: text(&criterion.Name)},
+			{name: "threshold", read: criterion.readThreshold},
+			{name: "check", read: text(&criterion.Check)},
+		})
+		switch {
+		case criterion.Name == "":
+			item.problemf("an entry has no name; write one such as {name: Coverage}")
+		case slices.ContainsFunc(g.Criteria, func(c Criterion) bool { return strings.EqualFold(c.Name, criterion.Name) }):
+			item.problemf("%s is listed twice; keep one", quote(criterion.Name))
+		}
+		g.Criteria = append(g.Criteria, criterion)
+	}
+}
+
+func (c *Criterion) readThreshold(v value) {
+	text(&c.Threshold)(v)
+}
+
+func (e *Escalation) readAssignees(v value) {
+	const limit = 10
+	list(&e.Assignees, account(people|bots))(v)
+	if len(e.Assignees) > limit {
+		v.problemf("GitHub assigns an issue to at most %d accounts; remove %d", limit, len(e.Assignees)-limit)
+	}
+}
+
+var levels = map[string]verdicts.Severity{
+	"off": verdicts.Off, "false": verdicts.Off, "no": verdicts.Off,
+	"warn": verdicts.Warning, "warning": verdicts.Warning,
+	"error": verdicts.Error,
+}
+
+func (c *Config) readRules(v value) {
+	for _, entry := range v.entries() {
+		rule := verdicts.Rule(entry.name)
+		word, _ := entry.scalar()
+		level, ok := levels[strings.ToLower(word)]
+		if !ok {
+			entry.named().wrong("off, warn or error")
+			continue
+		}
+		if c.Rules == nil {
+			c.Rules = map[verdicts.Rule]verdicts.Severity{}
+		}
+		c.Rules[rule] = level
+	}
+}
+
+func readAgents(v value) {
+	if len(v.items()) > 0 {
+		v.problemf("this qaloop starts no agents; leave the list empty")
+	}
+}

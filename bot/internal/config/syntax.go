@@ -1,0 +1,158 @@
+package config
+
+import (
+	"errors"
+	"regexp"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/goccy/go-yaml"
+	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/lexer"
+	"github.com/goccy/go-yaml/parser"
+	"github.com/goccy/go-yaml/token"
+	utf "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// MaxSize is the size in bytes of the largest file that Parse reads.
+const MaxSize = 64 << 10
+
+// The YAML parser's time grows with the square of the nesting, and of the number of keys.
+const (
+	maxNesting = 16
+	maxTokens  = 10_000
+)
+
+// parseYAML returns the file's one document, or nil if it holds none.
+func parseYAML(data []byte) (ast.Node, *Problem) {
+	source, problem := decode(data)
+	if problem != nil {
+		return nil, problem
+	}
+	tokens := lexer.Tokenize(source + "\n") // The lexer can lose a last token that no line end follows.
+	if problem := checkTokens(tokens); problem != nil {
+		return nil, problem
+	}
+	file, err := parser.Parse(tokens, 0, parser.AllowDuplicateMapKey())
+	if err != nil {
+		return nil, explain(err, source)
+	}
+	var root ast.Node
+	for _, document := range file.Docs {
+		if _, directive := document.Body.(*ast.DirectiveNode); directive || document.Body == nil {
+			continue
+		}
+		root = document.Body
+	}
+	return root, nil
+}
+
+var plainSpace = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ", "\u202f", " ", "\u3000", " ", "\u200b", "", "\ufeff", "")
+
+// decode returns the file as UTF-8 with plain spaces and line ends, however an editor saved it.
+func decode(data []byte) (string, *Problem) {
+	if len(data) > MaxSize {
+		return "", problemf(1, "the file is larger than %d KiB; shorten it", MaxSize>>10)
+	}
+	data, _, err := transform.Bytes(utf.BOMOverride(transform.Nop), data)
+	if err != nil {
+		return "", problemf(1, "the file is not text; save it as UTF-8")
+	}
+	source := plainSpace.Replace(string(data))
+	for i, line := range strings.Split(source, "\n") {
+		// An accent in a legacy encoding does no harm in a comment.
+		code, _, _ := strings.Cut(" "+line, " #")
+		if !utf8.ValidString(code) || strings.ContainsFunc(line, func(r rune) bool { return unicode.IsControl(r) && r != '\t' }) {
+			return "", problemf(i+1, "this line is not UTF-8 text; save the file as UTF-8")
+		}
+	}
+	return strings.ToValidUTF8(source, "\uFFFD"), nil
+}
+
+// checkTokens refuses, before the parser sees them, the forms that no configuration needs.
+func checkTokens(tokens token.Tokens) *Problem {
+	if len(tokens) > maxTokens {
+		return problemf(1, "the file holds too many values; shorten its lists with patterns or teams")
+	}
+	var brackets, indicators int
+	var begun, ended bool
+	for _, t := range tokens {
+		line := t.Position.Line
+		switch t.Type {
+		case token.CommentType:
+			continue
+		case token.DocumentHeaderType, token.DocumentEndType:
+			ended = begun
+			continue
+		case token.TagType:
+			return problemf(line, "a value that starts with ! is a YAML tag, which has no use here; remove it, or put the value in quotes")
+		case token.SequenceStartType, token.MappingStartType:
+			brackets++
+		case token.SequenceEndType, token.MappingEndType:
+			brackets = max(brackets-1, 0)
+		case token.SequenceEntryType, token.MappingKeyType:
+			indicators++
+		default:
+			indicators = 0
+		}
+		if ended {
+			return problemf(line, "a second YAML document starts here; remove the --- above it")
+		}
+		if brackets > maxNesting || indicators > maxNesting {
+			return problemf(line, "this is nested more than %d deep; check the brackets and dashes", maxNesting)
+		}
+		begun = begun || !inDirective(t)
+	}
+	return nil
+}
+
+// inDirective reports whether t is on a line such as "%YAML 1.2".
+func inDirective(t *token.Token) bool {
+	for line := t.Position.Line; t != nil && t.Position.Line == line; t = t.Prev {
+		if t.Type == token.DirectiveType {
+			return true
+		}
+	}
+	return false
+}
+
+const (
+	quoteBot     = `put the bot's name in quotes, as in ["name[bot]"]`
+	quotePattern = `put a pattern that starts with * in quotes, as in "**/*.md"`
+)
+
+// hints name the usual causes of a syntax error, by the look of its line.
+var hints = []struct {
+	line *regexp.Regexp
+	fix  string
+}{
+	{regexp.MustCompile(`^ *\t`), "indent with spaces, not tabs"},
+	{regexp.MustCompile(`(^|[\s\[,])@`), `put a name that starts with @ in quotes, as in "@org/team"`},
+	{regexp.MustCompile(`[\[,]\s*[\w-]+\[bot\]`), quoteBot},
+	{regexp.MustCompile(`[\s\[,]\*`), quotePattern},
+	{regexp.MustCompile(`:\s+>.`), `put a threshold in quotes, as in ">= 80%"`},
+	{regexp.MustCompile(`^(<{7}|={7}|>{7})`), "resolve the merge conflict"},
+	{regexp.MustCompile("^```"), "remove the Markdown fence"},
+}
+
+func explain(err error, source string) *Problem {
+	line, cause := 1, "it does not parse"
+	if syntax, ok := errors.AsType[yaml.Error](err); ok && syntax.GetToken() != nil {
+		line, cause = syntax.GetToken().Position.Line, syntax.GetMessage()
+	}
+	// The parser may notice a mistake a line after it was made, or a line before.
+	lines := strings.Split(source, "\n")
+	for _, near := range []int{line, line - 1, line + 1} {
+		for _, hint := range hints {
+			if near >= 1 && near <= len(lines) {
+				if code, _, _ := strings.Cut(lines[near-1], "#"); hint.line.MatchString(code) {
+					return problemf(near, "this is not valid YAML; %s", hint.fix)
+				}
+			}
+		}
+	}
+	cause = strings.Join(strings.Fields(shorten(cause, 100)), " ")
+	return problemf(min(line, len(lines)), "this is not valid YAML (%s); check the indentation, quotes and brackets", cause)
+}
