@@ -1,0 +1,150 @@
+package forge
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/google/go-github/v62/github"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/qaloop/qaloop/bot/internal/config"
+	"github.com/qaloop/qaloop/bot/internal/pull"
+)
+
+const (
+	// maxLookups bounds the requests of one Lookup that are in flight at once.
+	maxLookups = 8
+	// maxFiles is the most files that GitHub lists for a pull request.
+	maxFiles = 3000
+	perPage  = 100
+)
+
+// Lookup adds to s.Facts what needs names. After an error, the facts that it could not get stay missing.
+func (c *Client) Lookup(ctx context.Context, s *pull.Snapshot, needs pull.Needs) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(maxLookups)
+	repo, facts := s.Ref.Repo, &s.Facts
+	var mu sync.Mutex // guards the maps
+
+	for _, login := range needs.Roles {
+		group.Go(func() error {
+			role, err := c.Role(ctx, repo, login)
+			return note(&mu, facts.Roles, login, role, err)
+		})
+	}
+	for _, seat := range needs.Teams {
+		group.Go(func() error {
+			membership, err := c.membership(ctx, seat)
+			return note(&mu, facts.Teams, seat, membership, err)
+		})
+	}
+	if needs.Files {
+		fetch(group, &facts.Files, func() (pull.Files, error) { return c.files(ctx, s.Ref) })
+	}
+	if needs.ProposedConfig {
+		fetch(group, &facts.ProposedConfig, func() (pull.File, error) { return c.configAt(ctx, repo, string(s.Head)) })
+	}
+	if needs.Statuses {
+		fetch(group, &facts.Statuses, func() ([]pull.PostedStatus, error) { return c.statuses(ctx, repo, s.Head) })
+	}
+	if needs.Issue != nil {
+		fetch(group, &facts.Issue, func() (pull.Issue, error) { return c.escalation(ctx, s, *needs.Issue) })
+	}
+	return group.Wait()
+}
+
+// note stores a fact, unless its lookup failed.
+func note[K comparable, V any](mu *sync.Mutex, facts map[K]V, key K, fact V, err error) error {
+	if err == nil {
+		mu.Lock()
+		defer mu.Unlock()
+		facts[key] = fact
+	}
+	return err
+}
+
+// fetch looks up a fact in group, and stores it unless that fails.
+func fetch[T any](group *errgroup.Group, fact **T, lookup func() (T, error)) {
+	group.Go(func() error {
+		found, err := lookup()
+		if err == nil {
+			*fact = &found
+		}
+		return err
+	})
+}
+
+// OrgConfig returns the default configuration that an account keeps in its .github repository. One that
+// the token cannot see does not exist.
+func (c *Client) OrgConfig(ctx context.Context, owner string) (pull.File, error) {
+	repo := pull.Repo{Owner: owner, Name: ".github"}
+	file, err := c.configAt(ctx, repo, "HEAD")
+	if _, hidden := errors.AsType[*PermissionError](err); hidden || errors.Is(err, ErrNotFound) {
+		return pull.File{Repo: repo}, nil
+	}
+	return file, err
+}
+
+func (c *Client) configAt(ctx context.Context, repo pull.Repo, revision string) (pull.File, error) {
+	var q inRepository[*withFile]
+	_, err := c.query(ctx, &q, inRepo(repo).text("file", revision+":"+config.Path))
+	if err == nil && q.Repository == nil {
+		err = errHollow
+	}
+	if err != nil {
+		return pull.File{}, failed(err, readContents, "read %s in %s", config.Path, repo)
+	}
+	return q.Repository.file(repo), nil
+}
+
+func (c *Client) files(ctx context.Context, ref pull.Ref) (pull.Files, error) {
+	var files pull.Files
+	err := list(func(page github.ListOptions) ([]*github.CommitFile, *github.Response, error) {
+		return c.rest.PullRequests.ListFiles(ctx, ref.Repo.Owner, ref.Repo.Name, ref.Number, &page)
+	}, func(f *github.CommitFile) bool {
+		files.Changed = append(files.Changed, pull.ChangedFile{Path: f.GetFilename(), OldPath: f.GetPreviousFilename()})
+		files.Cut = len(files.Changed) >= maxFiles
+		return !files.Cut
+	})
+	return files, failed(err, readPulls, "list the files of %s", ref)
+}
+
+func (c *Client) statuses(ctx context.Context, repo pull.Repo, sha pull.SHA) ([]pull.PostedStatus, error) {
+	var statuses []pull.PostedStatus
+	err := list(func(page github.ListOptions) ([]*github.RepoStatus, *github.Response, error) {
+		return c.rest.Repositories.ListStatuses(ctx, repo.Owner, repo.Name, string(sha), &page)
+	}, func(s *github.RepoStatus) bool {
+		if strings.EqualFold(s.GetContext(), c.status) {
+			statuses = append(statuses, pull.PostedStatus{
+				Status:    pull.Status{State: pull.State(s.GetState()), Description: s.GetDescription(), URL: s.GetTargetURL()},
+				Creator:   living(s.GetCreator().GetLogin()),
+				CreatedAt: s.GetCreatedAt().Time,
+			})
+		}
+		return true
+	})
+	slices.Reverse(statuses)
+	return statuses, failed(err, readStatuses, "list the statuses of %s in %s", sha.Short(), repo)
+}
+
+// list visits the items of a REST list until visit returns false. It looks beyond every full page: an
+// ETag does not cover the Link header, so a cached page may not know that another now follows it.
+func list[T any](get func(github.ListOptions) ([]T, *github.Response, error), visit func(T) bool) error {
+	for number := 1; ; number++ {
+		items, resp, err := get(github.ListOptions{Page: number, PerPage: perPage})
+		if err != nil {
+			return err
+		}
+		for _, item := range items {
+			if !visit(item) {
+				return nil
+			}
+		}
+		if len(items) == 0 || len(items) < perPage && resp.NextPage == 0 {
+			return nil
+		}
+	}
+}

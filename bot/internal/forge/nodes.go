@@ -1,0 +1,291 @@
+package forge
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/qaloop/qaloop/bot/internal/pull"
+)
+
+// The types of this file are both the snapshot's query and its answer. A paged connection has a type of
+// its own, so that the first request and the later ones ask for the same fields.
+
+type pullNode struct {
+	textNode
+	URL               string
+	Title             string
+	CreatedAt         time.Time
+	Closed            bool
+	Merged            bool
+	Locked            bool
+	IsCrossRepository bool
+	HeadRefOid        pull.SHA
+	HeadRefName       string
+	BaseRefName       string
+	// GitHub allows 100 labels.
+	Labels struct{ Nodes []struct{ Name string } } `graphql:"labels(first:100)"`
+	Files  *page[fileNode]                         `graphql:"files(first:100)"`
+	Last   lastCommit[headNode]                    `graphql:"last:commits(last:1)"`
+	withComments
+	withReviews
+	withCommits
+	withTimeline
+}
+
+type withComments struct {
+	Comments page[commentNode] `graphql:"comments(first:100,after:$after)"`
+}
+
+type withReviews struct {
+	Reviews page[reviewNode] `graphql:"reviews(first:100,after:$after)"`
+}
+
+type withCommits struct {
+	Commits struct {
+		page[struct{ Commit commitNode }]
+		TotalCount int
+	} `graphql:"commits(first:100,after:$after)"`
+}
+
+type withTimeline struct {
+	Timeline page[eventNode] `graphql:"timelineItems(first:100,after:$after,itemTypes:[HEAD_REF_FORCE_PUSHED_EVENT,BASE_REF_CHANGED_EVENT,AUTOMATIC_BASE_CHANGE_SUCCEEDED_EVENT,LABELED_EVENT])"`
+}
+
+type lastCommit[T any] struct {
+	Nodes []struct{ Commit T }
+}
+
+type fileNode struct{ Path, ChangeType string }
+
+// A textNode is what the description, a comment and a review share.
+type textNode struct {
+	ID             string
+	Author         actor
+	Body           string
+	LastEditedAt   time.Time
+	Editor         actor
+	ReactionGroups []struct {
+		Content          string
+		ViewerHasReacted bool
+	}
+}
+
+// reactions gives GraphQL's spellings.
+var reactions = map[pull.Reaction]string{pull.Accepted: "THUMBS_UP", pull.Refused: "CONFUSED"}
+
+func (n textNode) comment(source pull.Source, created time.Time) pull.Comment {
+	c := pull.Comment{Source: source, NodeID: n.ID, Author: n.Author.login(), Body: n.Body, CreatedAt: created}
+	if !n.LastEditedAt.IsZero() {
+		c.EditedAt, c.Editor = n.LastEditedAt, n.Editor.login()
+	}
+	for _, group := range n.ReactionGroups {
+		for reaction, content := range reactions {
+			if group.ViewerHasReacted && group.Content == content {
+				c.Reactions = append(c.Reactions, reaction)
+			}
+		}
+	}
+	return c
+}
+
+type commentNode struct {
+	textNode
+	RESTID    json.Number `graphql:"fullDatabaseId"`
+	CreatedAt time.Time
+}
+
+type reviewNode struct {
+	textNode
+	RESTID      json.Number `graphql:"fullDatabaseId"`
+	State       string
+	SubmittedAt time.Time
+	Commit      struct{ Oid pull.SHA }
+}
+
+// approvals holds the states of the reviews that are read.
+var approvals = map[string]pull.Approval{"COMMENTED": "", "APPROVED": pull.Approved, "CHANGES_REQUESTED": pull.ChangesRequested}
+
+// comments returns the description, the comments and the reviews that stand.
+func (p *pullNode) comments() ([]pull.Comment, error) {
+	all := make([]pull.Comment, 0, 1+len(p.Comments.Nodes)+len(p.Reviews.Nodes))
+	all = append(all, p.comment(pull.Source{Place: pull.InDescription}, p.CreatedAt))
+	for _, n := range p.Comments.Nodes {
+		id, err := n.RESTID.Int64()
+		if err != nil {
+			return nil, errHollow
+		}
+		all = append(all, n.comment(pull.Source{Place: pull.InComment, ID: id}, n.CreatedAt))
+	}
+	firstReview := len(all)
+	for _, n := range p.Reviews.Nodes {
+		id, err := n.RESTID.Int64()
+		if err != nil {
+			return nil, errHollow
+		}
+		if approval, stands := approvals[n.State]; stands {
+			c := n.comment(pull.Source{Place: pull.InReview, ID: id}, n.SubmittedAt)
+			c.Approval, c.Commit = approval, n.Commit.Oid
+			if c.EditedAt.Before(c.CreatedAt) { // while it was a draft that nobody else could see
+				c.EditedAt, c.Editor = time.Time{}, ""
+			}
+			all = append(all, c)
+		}
+	}
+	// GitHub lists reviews by when they were begun.
+	slices.SortStableFunc(all[firstReview:], func(a, b pull.Comment) int { return a.CreatedAt.Compare(b.CreatedAt) })
+	return all, nil
+}
+
+type commitNode struct {
+	Oid             pull.SHA
+	MessageHeadline string
+	Author          struct{ User actor }
+	Signature       struct {
+		IsValid           bool
+		WasSignedByGitHub bool `graphql:"wasSignedByGitHub"`
+		Signer            actor
+	}
+	withSuites
+}
+
+type withSuites struct {
+	Suites page[suiteNode] `graphql:"checkSuites(first:100,after:$suitesAfter)"`
+}
+
+type suiteNode struct {
+	CreatedAt time.Time
+	Branch    struct{ Name string }
+}
+
+// commit converts n, a commit of p.
+func (n commitNode) commit(p *pullNode) pull.Commit {
+	c := pull.Commit{SHA: n.Oid, Headline: n.MessageHeadline, Author: n.Author.User.login()}
+	switch {
+	case !n.Signature.IsValid:
+	case n.Signature.WasSignedByGitHub:
+		c.Signer = c.Author
+	default:
+		c.Signer = n.Signature.Signer.login()
+	}
+	for _, suite := range n.Suites.Nodes {
+		// A branch of this repository that is named as the fork's is another branch.
+		if !p.IsCrossRepository && suite.Branch.Name == p.HeadRefName {
+			c.Suites = append(c.Suites, suite.CreatedAt)
+		}
+	}
+	slices.SortFunc(c.Suites, time.Time.Compare)
+	return c
+}
+
+type headNode struct {
+	statusNode
+	withPulls
+}
+
+type withPulls struct {
+	Pulls page[siblingNode] `graphql:"associatedPullRequests(first:100,after:$after)"`
+}
+
+type siblingNode struct {
+	Number     int
+	Closed     bool
+	HeadRefOid pull.SHA
+	Repository struct{ NameWithOwner string }
+}
+
+// openAt returns the numbers of the pull requests that are open in repository with that head, in order.
+func openAt(pulls []siblingNode, repository string, head pull.SHA) []int {
+	var numbers []int
+	for _, p := range pulls {
+		if !p.Closed && p.HeadRefOid == head && p.Repository.NameWithOwner == repository {
+			numbers = append(numbers, p.Number)
+		}
+	}
+	slices.Sort(numbers)
+	return slices.Compact(numbers)
+}
+
+// A statusNode is a commit with its latest status under qaloop's name.
+type statusNode struct {
+	Oid    pull.SHA
+	Status struct {
+		Context *struct {
+			State       string
+			Description string
+			TargetURL   string `graphql:"targetUrl"`
+			Creator     actor
+			CreatedAt   time.Time
+		} `graphql:"context(name:$status)"`
+	}
+}
+
+func (n statusNode) posted() *pull.PostedStatus {
+	s := n.Status.Context
+	if s == nil || s.State == "EXPECTED" { // required, and never posted
+		return nil
+	}
+	return &pull.PostedStatus{
+		Status:    pull.Status{State: pull.State(strings.ToLower(s.State)), Description: s.Description, URL: s.TargetURL},
+		Creator:   s.Creator.login(),
+		CreatedAt: s.CreatedAt,
+	}
+}
+
+type eventNode struct {
+	Type      string `graphql:"__typename"`
+	ForcePush struct {
+		CreatedAt                 time.Time
+		BeforeCommit, AfterCommit struct{ Oid pull.SHA }
+	} `graphql:"... on HeadRefForcePushedEvent"`
+	BaseChange    struct{ CreatedAt time.Time } `graphql:"... on BaseRefChangedEvent"`
+	AutomaticBase struct{ CreatedAt time.Time } `graphql:"... on AutomaticBaseChangeSucceededEvent"`
+	Labeled       struct {
+		CreatedAt time.Time
+		Label     struct{ Name string }
+		Actor     actor
+	} `graphql:"... on LabeledEvent"`
+}
+
+func (n eventNode) addTo(s *pull.Snapshot) {
+	switch n.Type {
+	case "HeadRefForcePushedEvent":
+		e := n.ForcePush
+		s.ForcePushes = append(s.ForcePushes, pull.ForcePush{At: e.CreatedAt, Before: e.BeforeCommit.Oid, After: e.AfterCommit.Oid})
+	case "BaseRefChangedEvent":
+		s.BaseChanges = append(s.BaseChanges, n.BaseChange.CreatedAt)
+	case "AutomaticBaseChangeSucceededEvent":
+		s.BaseChanges = append(s.BaseChanges, n.AutomaticBase.CreatedAt)
+	case "LabeledEvent":
+		e := n.Labeled
+		s.Labelings = append(s.Labelings, pull.Labeling{At: e.CreatedAt, Label: e.Label.Name, Actor: e.Actor.login()})
+	}
+}
+
+type withFile struct {
+	File *struct {
+		Type string `graphql:"__typename"`
+		Blob struct {
+			Text        *string
+			IsBinary    bool
+			IsTruncated bool
+		} `graphql:"... on Blob"`
+	} `graphql:"file:object(expression:$file)"`
+}
+
+func (n withFile) file(repo pull.Repo) pull.File {
+	f := pull.File{Exists: n.File != nil, Repo: repo}
+	switch {
+	case n.File == nil:
+	case n.File.Type != "Blob":
+		f.Unreadable = "it is not a file"
+	case n.File.Blob.IsTruncated:
+		f.Unreadable = "it is too large"
+	case n.File.Blob.IsBinary || n.File.Blob.Text == nil:
+		f.Unreadable = "it is not UTF-8 text"
+	default:
+		f.Text = *n.File.Blob.Text
+	}
+	return f
+}

@@ -1,0 +1,97 @@
+package forge
+
+import (
+	"context"
+	"iter"
+	"time"
+
+	"github.com/shurcooL/githubv4"
+
+	"github.com/qaloop/qaloop/bot/internal/pull"
+)
+
+// Head asks REST for a pull request's head, for when the snapshot fails.
+func (c *Client) Head(ctx context.Context, ref pull.Ref) (pull.SHA, error) {
+	p, _, err := c.rest.PullRequests.Get(ctx, ref.Repo.Owner, ref.Repo.Name, ref.Number)
+	head := pull.SHA(p.GetHead().GetSHA())
+	if err == nil && head == "" {
+		err = errHollow
+	}
+	return head, failed(err, readPulls, "read the head of %s", ref)
+}
+
+// OpenAt returns the open pull requests whose head is that commit, in one request however many are open.
+// GitHub may not associate a fork's commit with its pull request, so the 100 most recently updated are
+// looked at too.
+func (c *Client) OpenAt(ctx context.Context, repo pull.Repo, head pull.SHA) ([]int, error) {
+	type withCommit struct {
+		Object struct {
+			Commit withPulls `graphql:"... on Commit"`
+		} `graphql:"object(oid:$commit)"`
+	}
+	var q inRepository[struct {
+		NameWithOwner string
+		withCommit
+		Recent struct{ Nodes []siblingNode } `graphql:"pullRequests(first:100,states:[OPEN],orderBy:{field:UPDATED_AT,direction:DESC})"`
+	}]
+	associated := &q.Repository.Object.Commit.Pulls
+	_, err := c.query(ctx, &q, inRepo(repo).commit(head).after(nil))
+	if err == nil {
+		err = associated.complete(func(after *githubv4.String) (page[siblingNode], error) {
+			var more inRepository[withCommit]
+			_, err := c.query(ctx, &more, inRepo(repo).commit(head).after(after))
+			return more.Repository.Object.Commit.Pulls, err
+		})
+	}
+	if err != nil {
+		return nil, failed(err, readPulls, "find the pull requests of %s at %s", repo, head.Short())
+	}
+	return openAt(append(associated.Nodes, q.Repository.Recent.Nodes...), q.Repository.NameWithOwner, head), nil
+}
+
+// Listed is an open pull request, with enough to tell whether it needs evaluating.
+type Listed struct {
+	Number    int
+	UpdatedAt time.Time
+	Head      pull.SHA
+	// Status is the head's latest under qaloop's name. It is nil if there is none, or it is not known.
+	Status *pull.PostedStatus
+}
+
+type listedNode struct {
+	Number     int
+	UpdatedAt  time.Time
+	HeadRefOid pull.SHA
+	Last       lastCommit[statusNode] `graphql:"commits(last:1)"`
+}
+
+// Open yields the open pull requests, the most recently updated first. It asks for 100 at a time, as they
+// are needed. An error is the last thing yielded.
+func (c *Client) Open(ctx context.Context, repo pull.Repo) iter.Seq2[Listed, error] {
+	return func(yield func(Listed, error) bool) {
+		var after *githubv4.String
+		for {
+			var q inRepository[struct {
+				Pulls page[listedNode] `graphql:"pullRequests(first:100,after:$after,states:[OPEN],orderBy:{field:UPDATED_AT,direction:DESC})"`
+			}]
+			if _, err := c.query(ctx, &q, inRepo(repo).after(after).text("status", c.status)); err != nil {
+				yield(Listed{}, failed(err, readPulls, "list the pull requests of %s", repo))
+				return
+			}
+			pulls := q.Repository.Pulls
+			for _, n := range pulls.Nodes {
+				listed := Listed{Number: n.Number, UpdatedAt: n.UpdatedAt, Head: n.HeadRefOid}
+				if last := n.Last.Nodes; len(last) == 1 && last[0].Commit.Oid == n.HeadRefOid {
+					listed.Status = last[0].Commit.posted()
+				}
+				if !yield(listed, nil) {
+					return
+				}
+			}
+			if !pulls.PageInfo.HasNextPage {
+				return
+			}
+			after = &pulls.PageInfo.EndCursor
+		}
+	}
+}
