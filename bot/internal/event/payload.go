@@ -1,0 +1,107 @@
+package event
+
+import (
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/qaloop/qaloop/bot/internal/pull"
+)
+
+// The envelope is what all events share.
+type envelope struct {
+	Repository struct {
+		FullName      string `json:"full_name"`
+		Name          string
+		Owner         account
+		DefaultBranch string `json:"default_branch"`
+	}
+	Installation struct{ ID int64 }
+	Sender       account
+}
+
+// repoName admits only what is safe in a URL's path.
+var repoName = regexp.MustCompile(`^([\w-][\w.-]*)/(\.*[\w-][\w.-]*)$`)
+
+func (p *envelope) event() Event {
+	e := Event{Installation: p.Installation.ID, Sender: p.Sender.login()}
+	name := p.Repository.FullName
+	if name == "" {
+		name = p.Repository.Owner.Login + "/" + p.Repository.Name
+	}
+	if match := repoName.FindStringSubmatch(name); match != nil {
+		e.Repo = pull.Repo{Owner: match[1], Name: match[2]}
+	}
+	return e
+}
+
+// A payload holds the fields that are read of any event. A null or missing one is zero.
+type payload struct {
+	envelope
+	Action  string
+	Changes struct {
+		Body          *struct{ From string }
+		DefaultBranch *struct{} `json:"default_branch"`
+	}
+	Comment text
+	Review  struct {
+		text
+		State       string
+		SubmittedAt time.Time `json:"submitted_at"`
+		CommitID    string    `json:"commit_id"`
+	}
+	Issue struct {
+		text
+		Number      int
+		PullRequest *struct{} `json:"pull_request"`
+	}
+	PullRequest struct {
+		text
+		Number     int
+		Head, Base struct {
+			SHA  string
+			Repo struct {
+				FullName string `json:"full_name"`
+			}
+		}
+	} `json:"pull_request"`
+	Label struct{ Name string }
+
+	Ref, Before     string
+	Created, Forced bool
+	Commits         []struct{ Added, Modified, Removed []string }
+}
+
+type account struct{ Login string }
+
+// login is empty for a deleted account, which GitHub sends as null or as "ghost".
+func (a account) login() pull.Login {
+	if a.Login == "ghost" {
+		return ""
+	}
+	return pull.Login(a.Login)
+}
+
+// A text is what a comment, a review, an issue and a pull request share.
+type text struct {
+	ID        int64
+	NodeID    string `json:"node_id"`
+	User      account
+	Body      string
+	CreatedAt time.Time `json:"created_at"`
+	UpdatedAt time.Time `json:"updated_at"`
+}
+
+func (t text) comment(source pull.Source) pull.Comment {
+	return pull.Comment{Source: source, NodeID: t.NodeID, Author: t.User.login(), Body: t.Body, CreatedAt: t.CreatedAt.UTC()}
+}
+
+var commitID = regexp.MustCompile(`^[0-9a-fA-F]{7,64}$`)
+
+// sha is empty unless s is a commit's id. GitHub writes "no commit" as zeros.
+func sha(s string) pull.SHA {
+	if !commitID.MatchString(s) || strings.Trim(s, "0") == "" {
+		return ""
+	}
+	return pull.SHA(strings.ToLower(s))
+}

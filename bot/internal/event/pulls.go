@@ -1,0 +1,50 @@
+package event
+
+import (
+	"errors"
+	"regexp"
+	"strings"
+
+	"github.com/qaloop/qaloop/bot/internal/pull"
+)
+
+// ownLabel matches the labels that qaloop keeps. Another, even under "qa:", may be named in the
+// configuration, and so change a result.
+var ownLabel = regexp.MustCompile(`^qa:(attempt-\d+|escalated)$`)
+
+func (e *Event) readPull(p *payload) error {
+	pr := &p.PullRequest
+	if pr.Number <= 0 {
+		return errors.New("it lacks the pull request's number")
+	}
+	e.Fork = p.fork()
+	head := sha(pr.Head.SHA)
+
+	var w pull.Wake
+	if p.Action == "opened" || p.Action == "edited" && p.Changes.Body != nil {
+		w = observe(p.versions(pr.comment(pull.Source{Place: pull.InDescription}), pr.UpdatedAt))
+	}
+	w.Head = head
+	switch p.Action {
+	case "opened", "reopened", "synchronize":
+		w.Sender = ""
+		// An arrival with no time would seem older than every verdict.
+		if head != "" && !pr.UpdatedAt.IsZero() {
+			w.Observations.Pushes = []pull.Push{{Head: head, Before: sha(p.Before), At: pr.UpdatedAt.UTC()}}
+		}
+	case "labeled", "unlabeled":
+		if e.Sender.Bot() && ownLabel.MatchString(p.Label.Name) {
+			e.ordinary("a bot changed one of qaloop's own labels")
+		}
+	case "assigned", "unassigned", "review_requested", "review_request_removed", "milestoned", "demilestoned",
+		"auto_merge_enabled", "auto_merge_disabled", "enqueued", "dequeued", "converted_to_draft", "ready_for_review":
+		e.ordinary("no rule reads what changed")
+	}
+	e.wake(pr.Number, w)
+	return nil
+}
+
+// fork reports whether the head is in another repository. A deleted fork has no name.
+func (p *payload) fork() bool {
+	return !strings.EqualFold(p.PullRequest.Head.Repo.FullName, p.PullRequest.Base.Repo.FullName)
+}

@@ -1,0 +1,106 @@
+package event
+
+import (
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/qaloop/qaloop/bot/internal/pull"
+)
+
+const plainText = "the text holds neither a document nor a command"
+
+func (e *Event) readComment(p *payload) error {
+	if p.Issue.Number <= 0 || p.Comment.ID <= 0 {
+		return errors.New("it lacks the issue's number or the comment's id")
+	}
+	if p.Issue.PullRequest == nil {
+		e.Reason = "the comment is on an issue"
+		return nil
+	}
+	comment := p.Comment.comment(pull.Source{Place: pull.InComment, ID: p.Comment.ID})
+	versions := p.versions(comment, p.Comment.UpdatedAt)
+	w := observe(versions)
+	summaries := 0
+	for _, version := range versions {
+		if isSummary(version) {
+			summaries++
+		}
+	}
+	switch {
+	case summaries == len(versions) && (p.Action == "created" || p.Action == "edited" && e.Sender.Is(comment.Author)):
+		e.ordinary("the summary was written by its own author")
+	case summaries == 0 && len(w.Observations.Texts) == 0:
+		e.ordinary(plainText)
+	}
+	e.wake(p.Issue.Number, w)
+	return nil
+}
+
+func (e *Event) readReview(p *payload) error {
+	if p.PullRequest.Number <= 0 || p.Review.ID <= 0 {
+		return errors.New("it lacks the pull request's number or the review's id")
+	}
+	e.Fork = p.fork()
+	state := strings.ToLower(p.Review.State)
+	if state == "pending" {
+		e.Reason = "the review has not been submitted"
+		return nil
+	}
+	review := p.Review.comment(pull.Source{Place: pull.InReview, ID: p.Review.ID})
+	review.CreatedAt, review.Commit = p.Review.SubmittedAt.UTC(), sha(p.Review.CommitID)
+	if approval := pull.Approval(state); approval == pull.Approved || approval == pull.ChangesRequested {
+		review.Approval = approval
+	}
+	edited := p.Review.UpdatedAt
+	if edited.IsZero() { // older servers do not say
+		edited = p.PullRequest.UpdatedAt
+	}
+	w := observe(p.versions(review, edited))
+	w.Head = sha(p.PullRequest.Head.SHA)
+	if state == "commented" && p.Action != "dismissed" && len(w.Observations.Texts) == 0 {
+		e.ordinary(plainText)
+	}
+	e.wake(p.PullRequest.Number, w)
+	return nil
+}
+
+// versions returns c, or if the event edited its body at the given time, c before and after that. No event
+// tells of earlier edits.
+func (p *payload) versions(c pull.Comment, edited time.Time) []pull.Comment {
+	if p.Action != "edited" || p.Changes.Body == nil {
+		return []pull.Comment{c}
+	}
+	before := c
+	before.Body = p.Changes.Body.From
+	c.Editor, c.EditedAt = p.Sender.login(), edited.UTC()
+	if c.EditedAt.Before(c.CreatedAt) {
+		c.EditedAt = c.CreatedAt
+	}
+	return []pull.Comment{before, c}
+}
+
+// observe returns a wake with those versions of one text that can matter.
+func observe(versions []pull.Comment) pull.Wake {
+	texts := slices.DeleteFunc(slices.Clone(versions), func(c pull.Comment) bool { return !matters(c) })
+	if len(texts) == 0 {
+		return pull.Wake{}
+	}
+	return pull.Wake{Sender: texts[0].Author, Observations: pull.Observations{Texts: texts}}
+}
+
+// command matches more than the rules obey, since a near miss is owed an answer too: a line whose first
+// word, after any marks or spaces, starts with /qa.
+var command = regexp.MustCompile(`(?im)(?:^|\r)[^\pL\n\r]*[/／]qa`)
+
+func matters(c pull.Comment) bool {
+	return !isSummary(c) && (c.Approval != "" || command.MatchString(c.Body) || mayHoldDocument(c.Body))
+}
+
+func mayHoldDocument(body string) bool { return strings.TrimSpace(body) != "" }
+
+func isSummary(c pull.Comment) bool {
+	return c.Source.Place == pull.InComment && pull.IsSummary(c.Body)
+}
