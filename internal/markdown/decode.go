@@ -1,0 +1,149 @@
+package markdown
+
+import (
+	"encoding/binary"
+	"regexp"
+	"strings"
+	"unicode"
+	"unicode/utf16"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/charmap"
+)
+
+// decode returns text as UTF-8 with \n for line ends, and with no control or invisible characters.
+func decode(text string) (string, error) {
+	if len(text) > MaxBytes {
+		return "", ErrTooLarge
+	}
+	text = fromUTF16(text)
+	if isBinary(text) {
+		return "", ErrBinary
+	}
+	text = undoMojibake(text)
+	if strings.Contains(text, "\x1b[") {
+		text = terminalStyle.ReplaceAllString(text, "")
+	}
+	return expandLineEnds(visible(text)), nil
+}
+
+var terminalStyle = regexp.MustCompile("\x1b\\[[0-9;]*[A-Za-z]")
+
+// fromUTF16 knows UTF-16 by its byte order mark, or by the zero bytes of its ASCII characters.
+func fromUTF16(text string) string {
+	var zeros [2]int
+	sample := text[:min(len(text), 1024)]
+	for i := range len(sample) {
+		if sample[i] == 0 {
+			zeros[i%2]++
+		}
+	}
+	var order binary.ByteOrder
+	switch {
+	case strings.HasPrefix(text, "\xff\xfe"), zeros[1] > len(sample)/8 && zeros[1] > 8*zeros[0]:
+		order = binary.LittleEndian
+	case strings.HasPrefix(text, "\xfe\xff"), zeros[0] > len(sample)/8 && zeros[0] > 8*zeros[1]:
+		order = binary.BigEndian
+	default:
+		return text
+	}
+	raw, units := []byte(text), make([]uint16, len(text)/2)
+	for i := range units {
+		units[i] = order.Uint16(raw[2*i:])
+	}
+	return string(utf16.Decode(units))
+}
+
+// isBinary lets the odd control character through, since pasted logs have them.
+func isBinary(text string) bool {
+	controls := 0
+	for i := range len(text) {
+		if c := text[i]; c < ' ' && (c < '\t' || c > '\r') && c != 0x1b {
+			controls++
+		}
+	}
+	return controls > 2 && controls > len(text)/20 || strings.IndexByte(text, 0) >= 0 && !utf8.ValidString(text)
+}
+
+// undoMojibake repairs UTF-8 that was read as Windows-1252, where "≥" has become "â‰¥".
+func undoMojibake(text string) string {
+	if !strings.ContainsAny(text, "âÂÃð") {
+		return text
+	}
+	raw := make([]byte, 0, len(text))
+	for _, r := range text {
+		c, ok := charmap.Windows1252.EncodeRune(r)
+		switch {
+		case ok:
+			raw = append(raw, c)
+		case r <= 0xff:
+			raw = append(raw, byte(r))
+		default:
+			return text
+		}
+	}
+	if !utf8.Valid(raw) {
+		return text
+	}
+	return string(raw)
+}
+
+func visible(text string) string {
+	out := make([]byte, 0, len(text))
+	for i := 0; i < len(text); {
+		if c := text[i]; ' ' <= c && c < 0x7f || c == '\n' || c == '\t' {
+			out = append(out, c)
+			i++
+			continue
+		}
+		r, size := utf8.DecodeRuneInString(text[i:])
+		if size == 1 && r == utf8.RuneError {
+			r = charmap.Windows1252.DecodeByte(text[i])
+		}
+		i += size
+		switch {
+		case r == '\r' && strings.HasPrefix(text[i:], "\n"):
+		case r == '\r', r == '\u2028', r == '\u2029', r == '\u0085':
+			out = append(out, '\n')
+		case unicode.IsSpace(r):
+			out = append(out, ' ')
+		case '！' <= r && r <= '～':
+			out = append(out, byte(r-'！'+'!'))
+		case !unicode.IsControl(r) && !unicode.Is(unicode.Cf, r) && !unicode.Is(unicode.Variation_Selector, r):
+			out = utf8.AppendRune(out, r)
+		}
+	}
+	return string(out)
+}
+
+// expandLineEnds turns literal \n into line ends, in a text that has more of those than real ones.
+// That is how a comment arrives when a shell did not expand it. Code keeps its \n.
+func expandLineEnds(text string) string {
+	lineEnds := strings.Count(strings.TrimSpace(text), "\n")
+	if strings.Count(text, `\n`) <= lineEnds ||
+		lineEnds > 0 && (strings.Contains(text, "\n```") || strings.Contains(text, "\n~~~") || strings.Contains(text, "\n    ")) {
+		return text
+	}
+	var out strings.Builder
+	spans := closingTicks(text)
+	for i := 0; i < len(text); {
+		n := 1
+		switch {
+		case text[i] == '`':
+			n = runLength(text, i)
+			if end, ok := spans[i]; ok && n < len("```") && !strings.Contains(text[i:end], `\n\n`) {
+				n += end - i
+			}
+		case strings.HasPrefix(text[i:], `\r\n`):
+			i += len(`\r`)
+			continue
+		case strings.HasPrefix(text[i:], `\n`):
+			out.WriteByte('\n')
+			i += len(`\n`)
+			continue
+		}
+		out.WriteString(text[i : i+n])
+		i += n
+	}
+	return out.String()
+}

@@ -1,0 +1,251 @@
+package markdown
+
+import (
+	"html"
+	"strings"
+	"unicode/utf8"
+)
+
+// The inline pass replaces markup with these marks. Decoding has removed every control character, so a text cannot forge one.
+const (
+	erased byte = iota
+	boldOpen
+	boldClose
+	codeOpen
+	codeClose
+	cellEdge
+	lineBreak
+	summaryOpen
+	foldOpen  byte = 0x0e
+	foldClose byte = 0x0f
+	// headingOpen is followed by the marks of levels 1 to 6.
+	headingOpen byte = 0x10
+)
+
+// inline marks up one paragraph after another. HTML that hides text may reach across them.
+type inline struct {
+	// hiddenUntil is the closing tag that ends the hidden text, or empty.
+	hiddenUntil string
+	// lastCloser is the offset in the page of the last closing tag of each kind that hides.
+	lastCloser map[string]int
+
+	text string
+	// lower is text with ASCII in lower case, once a tag needs it.
+	lower string
+	// end is the paragraph's end in the page.
+	end        int
+	out        []byte
+	spans      map[int]int
+	stars      []delimiter
+	underlines []delimiter
+	strike     delimiter
+	bracket    int
+}
+
+// A delimiter is a run of *, _ or ~ in the output that may yet be closed.
+type delimiter struct{ at, length int }
+
+func newInline(page string) inline {
+	in := inline{lastCloser: map[string]int{}}
+	if strings.Contains(page, "<") {
+		lower := lowerASCII(page)
+		for _, name := range hidingTags {
+			in.lastCloser["</"+name+">"] = strings.LastIndex(lower, "</"+name+">")
+		}
+		in.lastCloser["-->"] = strings.LastIndex(page, "-->")
+	}
+	return in
+}
+
+const special = "\\`*_~[]<&|"
+
+// mark returns a paragraph with marks in place of its markup, and with as many lines as it had.
+func (in *inline) mark(text string, end int) string {
+	if in.hiddenUntil == "" && !strings.ContainsAny(text, special) {
+		return text
+	}
+	in.text, in.lower, in.end, in.out, in.spans = text, "", end, in.out[:0], closingTicks(text)
+	in.stars, in.underlines, in.strike, in.bracket = in.stars[:0], in.underlines[:0], delimiter{}, -1
+	for i := 0; i < len(text); {
+		if in.hiddenUntil != "" {
+			i = in.skipHidden(i)
+			continue
+		}
+		switch c := text[i]; c {
+		case '\\':
+			i = in.escape(i)
+		case '`':
+			i = in.codeSpan(i)
+		case '*':
+			i = in.emphasis(i, &in.stars)
+		case '_':
+			i = in.emphasis(i, &in.underlines)
+		case '~':
+			i = in.strikeOut(i)
+		case ']':
+			i = in.link(i)
+		case '<':
+			i = in.tag(i)
+		case '&':
+			i = in.entity(i)
+		case '|':
+			in.out = append(in.out, cellEdge)
+			i++
+		case '[':
+			in.bracket = len(in.out)
+			fallthrough
+		default:
+			in.out = append(in.out, c)
+			i++
+		}
+	}
+	return string(in.out)
+}
+
+// literal copies n bytes from i, and returns where they end.
+func (in *inline) literal(i, n int) int {
+	in.out = append(in.out, in.text[i:i+n]...)
+	return i + n
+}
+
+// at returns the byte at i, or a space beyond the paragraph's ends and at those of its lines.
+func (in *inline) at(i int) byte {
+	if i < 0 || i >= len(in.text) || in.text[i] < ' ' {
+		return ' '
+	}
+	return in.text[i]
+}
+
+func (in *inline) escape(i int) int {
+	switch {
+	case i+1 == len(in.text) || in.text[i+1] == '\n':
+		return i + 1
+	case strings.IndexByte("!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~", in.text[i+1]) >= 0:
+		return in.literal(i+1, 1)
+	}
+	return in.literal(i, 1)
+}
+
+func runLength(text string, i int) int {
+	return len(text) - i - len(strings.TrimLeft(text[i:], text[i:i+1]))
+}
+
+// closingTicks maps the offset of each run of backticks to that of the next run as long.
+func closingTicks(text string) map[int]int {
+	if !strings.Contains(text, "`") {
+		return nil
+	}
+	next, latest := map[int]int{}, map[int]int{}
+	for i := 0; i < len(text); i++ {
+		if text[i] == '`' {
+			n := runLength(text, i)
+			if before, ok := latest[n]; ok {
+				next[before] = i
+			}
+			latest[n] = i
+			i += n - 1
+		}
+	}
+	return next
+}
+
+func (in *inline) codeSpan(i int) int {
+	n := runLength(in.text, i)
+	end, ok := in.spans[i]
+	if !ok {
+		return in.literal(i, n)
+	}
+	in.out = append(in.out, codeOpen)
+	in.out = append(in.out, strings.ReplaceAll(in.text[i+n:end], "\n", string([]byte{codeClose, '\n', codeOpen}))...)
+	in.out = append(in.out, codeClose)
+	return end + n
+}
+
+func isAlphanumeric(c byte) bool { return '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z' }
+
+// emphasis pairs runs of * or _. It is stricter than CommonMark, so that globs and names such as
+// web/**, *.go and __init__.py stay whole.
+func (in *inline) emphasis(i int, open *[]delimiter) int {
+	n := runLength(in.text, i)
+	before, after := in.at(i-1), in.at(i+n)
+	inName := after == '.' && isAlphanumeric(in.at(i+n+1)) || in.text[i] == '_' && isAlphanumeric(after)
+	left := n
+	for before != ' ' && before != '/' && !inName && left > 0 && len(*open) > 0 {
+		opener := &(*open)[len(*open)-1]
+		used := min(left, opener.length)
+		left, opener.length = left-used, opener.length-used
+		from := opener.at + opener.length
+		clear(in.out[from : from+used])
+		if used >= 2 {
+			in.out[from] = boldOpen
+			in.out = append(in.out, boldClose)
+		}
+		if opener.length == 0 {
+			*open = (*open)[:len(*open)-1]
+		}
+	}
+	if left == n && after != ' ' && before != '/' && !isAlphanumeric(before) {
+		*open = append(*open, delimiter{len(in.out), n})
+	}
+	return in.literal(i+n-left, left)
+}
+
+func (in *inline) strikeOut(i int) int {
+	n := runLength(in.text, i)
+	// A single ~ more often means "about", so it closes only at the end of a word.
+	if n == in.strike.length && in.at(i-1) != ' ' && (n == 2 || !isAlphanumeric(in.at(i+1))) {
+		from := in.strike.at
+		for j := from; j < len(in.out); j++ {
+			if c := in.out[j]; c != '\n' && c != cellEdge {
+				in.out[j] = erased
+			}
+		}
+		in.strike = delimiter{}
+		return i + n
+	}
+	if n <= 2 && n >= in.strike.length && in.at(i+n) != ' ' {
+		in.strike = delimiter{len(in.out), n}
+	}
+	return in.literal(i, n)
+}
+
+// link keeps the text of a link or an image, and drops its address.
+func (in *inline) link(i int) int {
+	opener := in.bracket
+	in.bracket = -1
+	if opener < 0 || in.at(i+1) != '(' {
+		return in.literal(i, 1)
+	}
+	depth := 0
+	for j := i + 1; j < len(in.text) && in.text[j] != '\n' && in.text[j] != '['; j++ {
+		switch in.text[j] {
+		case '(':
+			depth++
+		case ')':
+			depth--
+		}
+		if depth > 0 {
+			continue
+		}
+		in.out[opener] = erased
+		if opener > 0 && in.out[opener-1] == '!' {
+			in.out[opener-1] = erased
+			if opener == len(in.out)-1 {
+				in.out = append(in.out, "image"...)
+			}
+		}
+		return j + 1
+	}
+	return in.literal(i, 1)
+}
+
+func (in *inline) entity(i int) int {
+	const longest = 12
+	name, _, ok := strings.Cut(in.text[i:min(len(in.text), i+longest)], ";")
+	decoded := html.UnescapeString(name + ";")
+	if !ok || utf8.RuneCountInString(decoded) != 1 {
+		return in.literal(i, 1)
+	}
+	in.out = append(in.out, strings.ReplaceAll(visible(decoded), "\n", " ")...)
+	return i + len(name) + 1
+}

@@ -1,0 +1,124 @@
+package markdown
+
+import "strings"
+
+func isRow(marked string, inTable bool) bool {
+	return strings.HasPrefix(strings.TrimLeft(marked, " \t\x00"), string(cellEdge)) || inTable && strings.IndexByte(marked, cellEdge) >= 0
+}
+
+func isDelimiterRow(marked string) bool {
+	return strings.Trim(marked, "-–—:=+ \t"+string(cellEdge)) == "" && strings.IndexByte(marked, cellEdge) >= 0 && strings.ContainsAny(marked, "-–—=")
+}
+
+// parts divides a marked line at its breaks. Those in a table's cells divide nothing.
+func parts(marked string, inTable bool) []string {
+	if strings.IndexByte(marked, lineBreak) < 0 || isRow(marked, inTable) {
+		return []string{marked}
+	}
+	return strings.Split(marked, string(lineBreak))
+}
+
+// plain removes the marks, and leaves single spaces.
+func plain(marked string) string {
+	clean := true
+	for i := 0; clean && i < len(marked); i++ {
+		clean = marked[i] > ' ' || marked[i] == ' ' && i > 0 && marked[i-1] != ' '
+	}
+	if clean {
+		return strings.TrimSuffix(marked, " ")
+	}
+	var out strings.Builder
+	out.Grow(len(marked))
+	space := false
+	for i := range len(marked) {
+		switch c := marked[i]; {
+		case c == ' ' || c == '\t' || c == lineBreak:
+			space = out.Len() > 0
+		case c > ' ' || c == cellEdge:
+			if space {
+				out.WriteByte(' ')
+			}
+			if space = false; c == cellEdge {
+				c = '|'
+			}
+			out.WriteByte(c)
+		}
+	}
+	return out.String()
+}
+
+// fill sets what the marked text says of the line.
+func (l *Line) fill(marked string, inTable bool) {
+	marked = l.takePrefixes(marked)
+	lead := strings.TrimLeft(marked, " \t\x00"+string(boldOpen))
+	l.StartsInCode = strings.HasPrefix(lead, string(codeOpen))
+	if strings.IndexByte(marked[:len(marked)-len(lead)], boldOpen) >= 0 {
+		bold, _, _ := strings.Cut(lead, string(boldClose))
+		l.Bold = plain(bold)
+	}
+	for _, rest, ok := strings.Cut(marked, string(codeOpen)); ok; _, rest, ok = strings.Cut(rest, string(codeOpen)) {
+		var code string
+		code, rest, _ = strings.Cut(rest, string(codeClose))
+		l.Code = append(l.Code, plain(code))
+	}
+	if !isRow(marked, inTable) {
+		l.Text = plain(marked)
+		return
+	}
+	row := strings.TrimSuffix(strings.TrimPrefix(strings.Trim(marked, " \t\x00"), string(cellEdge)), string(cellEdge))
+	l.Cells = strings.Split(row, string(cellEdge))
+	for i, cell := range l.Cells {
+		l.Cells[i] = plain(strings.Trim(cell, " "))
+	}
+	if l.Text = strings.Join(l.Cells, " | "); strings.Trim(l.Text, " |") == "" {
+		l.Text = ""
+	}
+}
+
+// takePrefixes reads what goldmark leaves at the start of a line: marks of HTML blocks, a heading with no
+// space after its hashes, a typed bullet and a box.
+func (l *Line) takePrefixes(marked string) string {
+	marked = strings.TrimLeft(marked, " \t\x00"+string(foldOpen))
+	switch rest := strings.TrimLeft(marked, "#"); {
+	case marked == "":
+	case marked[0] == summaryOpen:
+		l.Summary, marked = true, marked[1:]
+	case marked[0] > headingOpen && marked[0] <= headingOpen+6:
+		l.Heading, marked = int(marked[0]-headingOpen), marked[1:]
+	case rest != marked && rest != "" && (rest[0] < '0' || rest[0] > '9'):
+		l.Heading, marked = min(6, len(marked)-len(rest)), rest
+	}
+	for _, bullet := range []string{"• ", "◦ ", "▪ ", "· ", "– ", "— "} {
+		if rest, ok := strings.CutPrefix(marked, bullet); ok {
+			l.Item, l.Depth, marked = true, max(l.Depth, 1), strings.TrimLeft(rest, " ")
+		}
+	}
+	if l.Heading > 0 {
+		return marked
+	}
+	for _, box := range boxes {
+		if rest, ok := strings.CutPrefix(marked, box.text); ok {
+			l.Box = box.state
+			return rest
+		}
+	}
+	return marked
+}
+
+var boxes = []struct {
+	text  string
+	state Box
+}{
+	{"[ ]", Unticked}, {"[]", Unticked}, {"[  ]", Unticked}, {"☐", Unticked},
+	{"[x]", Ticked}, {"[X]", Ticked}, {"[ x]", Ticked}, {"[x ]", Ticked}, {"[✓]", Ticked}, {"[✔]", Ticked}, {"☑", Ticked},
+}
+
+// makeHeader marks the line above a delimiter row, which need not have pipes at its ends.
+func (l *Line) makeHeader() {
+	if l.Cells == nil && strings.Contains(l.Text, "|") {
+		for cell := range strings.SplitSeq(l.Text, "|") {
+			l.Cells = append(l.Cells, strings.TrimSpace(cell))
+		}
+	}
+	l.Header = l.Cells != nil
+}

@@ -1,0 +1,99 @@
+// Package markdown gives the lines of a text that a reader sees as its author's own words.
+//
+// Code blocks, quotes, HTML comments and struck-out text are left out; <details> is kept. Block structure comes
+// from goldmark. Inline markup and table cells are read by a linear pass, since goldmark's parsers for those
+// take seconds on odd text, and agents' tables often lack the delimiter row that they need.
+package markdown
+
+import (
+	"errors"
+	"slices"
+)
+
+// The limits past which a text is refused.
+const (
+	MaxBytes   = 1 << 20
+	MaxNesting = 32
+	MaxRows    = 2000
+)
+
+// The reasons for refusing a text, each with its fix.
+var (
+	ErrTooLarge    = errors.New("the text is larger than 1 MiB; link to long logs instead of pasting them")
+	ErrBinary      = errors.New("this is binary data, not text; give a Markdown file")
+	ErrTooDeep     = errors.New("lists or quotes are nested more than 32 deep; flatten them")
+	ErrTooManyRows = errors.New("a table has more than 2,000 rows; shorten it or link to it")
+)
+
+// Box is the state of a task list item.
+type Box int
+
+// The states of a box.
+const (
+	NoBox Box = iota
+	Unticked
+	Ticked
+)
+
+// A Line is a visible line that is not blank.
+type Line struct {
+	// Number counts from 1. The parts of a line that <br> divides share a number.
+	Number int
+	// Text is plain: no markup, list marker or box, and single spaces. Case, punctuation and emoji are kept.
+	Text string
+	// Heading is the level of a heading, or 0.
+	Heading int
+	// Item marks the first line of a list item, and Ordered that of a numbered one.
+	Item, Ordered bool
+	Box           Box
+	// Depth is the number of lists that hold the line.
+	Depth int
+	// Continues marks a line that goes on with the paragraph of the line before.
+	Continues bool
+	// StartsInCode means that the line begins with a code span.
+	StartsInCode bool
+	// Code holds the text of the line's code spans.
+	Code []string
+	// Bold is the bold text that the line begins with, if any.
+	Bold string
+	// Cells are set for a table row, and Header for the row above a delimiter row, which is itself left out.
+	Cells  []string
+	Header bool
+	// Summary marks the title of a <details>, and Folded is the number of <details> that hold the line.
+	Summary bool
+	Folded  int
+	// Lazy marks a line that has no ">" and is part of a quote only because no blank line comes between.
+	Lazy bool
+}
+
+// A Block is a fenced or indented code block.
+type Block struct {
+	// Line is the number of the first line of Text.
+	Line     int
+	Language string
+	Text     string
+}
+
+// A Page is a whole text, read.
+type Page struct {
+	// Source is the decoded text, which the numbers of lines refer to.
+	Source string
+	// Lines include the lazy ones.
+	Lines  []Line
+	Blocks []Block
+}
+
+// Read decodes and reads a text. It takes UTF-8, UTF-16 and Windows-1252, and any kind of line end.
+func Read(text string) (Page, error) {
+	source, err := decode(text)
+	if err != nil {
+		return Page{}, err
+	}
+	return readBlocks(source)
+}
+
+// Lines returns the visible lines of a text, without the lazy ones. Its error is one of this package's.
+func Lines(text string) ([]Line, error) {
+	page, err := Read(text)
+	return slices.DeleteFunc(page.Lines, func(l Line) bool { return l.Lazy }), err
+}
