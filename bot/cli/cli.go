@@ -13,7 +13,9 @@ import (
 )
 
 // commands make the commands, in the order that the help lists them.
-var commands = []func(*process) *cobra.Command{}
+var commands = []func(*process) *cobra.Command{
+	newInitCommand,
+}
 
 // A process is what a command may use of the world around it.
 type process struct {

@@ -1,0 +1,144 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/qaloop/qaloop/bot/internal/config"
+	"github.com/qaloop/qaloop/bot/internal/workflow"
+)
+
+type initOptions struct {
+	action        string
+	reviewers     []string
+	singleAccount bool
+	forks         bool
+	force         bool
+}
+
+func newInitCommand(p *process) *cobra.Command {
+	var options initOptions
+	cmd := &cobra.Command{
+		Use:   "init",
+		Short: "Add the workflow and a configuration to this repository",
+		Long: `Add the workflow and a short configuration to the repository that holds the current folder.
+
+A configuration that is already there is kept, and the workflow is fitted to it. Only --reviewer or
+--single-account, together with --force, replace it.`,
+		Example: `  qaloop init --reviewer 'qa-agent[bot]'
+  qaloop init --single-account --forks`,
+		Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error { return runInit(p, options) },
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&options.action, "action", workflow.DefaultAction, "the action to use, as `OWNER/REPO@REF`")
+	flags.StringSliceVar(&options.reviewers, "reviewer", nil, "a `LOGIN` whose verdicts count; a bot's ends in [bot] (repeatable)")
+	flags.BoolVar(&options.singleAccount, "single-account", false, "the agents share an account, so an author's own PASS counts")
+	flags.BoolVar(&options.forks, "forks", false, "evaluate pull requests from forks at once, through a second workflow")
+	flags.BoolVar(&options.force, "force", false, "overwrite files that differ")
+	return cmd
+}
+
+const nextSteps = `
+Next:
+  1. Commit these files to the default branch, and open a pull request.
+  2. In Settings > Rules > Rulesets, add a branch ruleset for the default branch. Turn on "Require status
+     checks to pass" and add the check "qaloop". Do not add the jobs "find" or "evaluate": they pass whatever
+     the verdict.
+`
+
+func runInit(p *process, options initOptions) error {
+	root, err := repositoryRoot()
+	if err != nil {
+		return err
+	}
+	file, err := options.configuration(root)
+	if err != nil {
+		return err
+	}
+	settings, err := config.Parse([]byte(file.Text))
+	if err != nil {
+		return fmt.Errorf("correct or delete %s first: %w", config.Path, err)
+	}
+	files, err := workflow.Files(workflow.Options{
+		Action: strings.TrimSpace(options.action),
+		Forks:  options.forks,
+		Labels: slices.Concat(settings.Verdicts.Labels, settings.Gate.Labels),
+	})
+	if err != nil {
+		return fmt.Errorf("--action: %w", err)
+	}
+	files = append(files, file)
+	changed, err := changedFiles(root, files, options.force)
+	if err != nil {
+		return err
+	}
+	if err := writeAll(root, changed); err != nil {
+		return err
+	}
+	for _, file := range files {
+		verb := "kept"
+		if slices.Contains(changed, file) {
+			verb = "wrote"
+		}
+		fmt.Fprintln(p.stdout, verb, file.Path)
+	}
+	fmt.Fprint(p.stdout, nextSteps)
+	return nil
+}
+
+// repositoryRoot returns the top of the work tree that holds the current folder, or else the folder itself.
+func repositoryRoot() (string, error) {
+	start, err := os.Getwd()
+	if err != nil {
+		return "", fmt.Errorf("find the current folder: %w", err)
+	}
+	for dir := start; ; dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, ".git")); err == nil {
+			return dir, nil
+		}
+		if dir == filepath.Dir(dir) {
+			return start, nil
+		}
+	}
+}
+
+const starterConfiguration = `# Every setting: https://github.com/qaloop/qaloop/blob/main/docs/configuration.md
+version: 1
+max_attempts: 3
+reviewers:
+  # People with write access count already. A bot counts only if named here, as "name[bot]".
+  allow: [%s]
+  # Whether the author of a pull request may pass it, as agents that share one account must.
+  allow_author: %t
+`
+
+// configuration returns the repository's own file, unless there is none or the flags describe another.
+func (o initOptions) configuration(root string) (workflow.File, error) {
+	if len(o.reviewers) == 0 && !o.singleAccount {
+		existing, err := os.ReadFile(filepath.Join(root, config.Path))
+		if !errors.Is(err, fs.ErrNotExist) {
+			return workflow.File{Path: config.Path, Text: string(existing)}, err
+		}
+	}
+	var allow []string
+	for _, reviewer := range o.reviewers {
+		account, err := config.Account(strings.TrimSpace(reviewer))
+		if err != nil {
+			return workflow.File{}, fmt.Errorf("the value of --reviewer %w", err)
+		}
+		if strings.Contains(account, "/") {
+			return workflow.File{}, errors.New("the value of --reviewer is a team, whose members the Action cannot see; name each account")
+		}
+		allow = append(allow, strconv.Quote(account))
+	}
+	return workflow.File{Path: config.Path, Text: fmt.Sprintf(starterConfiguration, strings.Join(allow, ", "), o.singleAccount)}, nil
+}
