@@ -49,7 +49,7 @@ type IncompleteError struct {
 func (e *IncompleteError) Error() string { return e.Err.Error() }
 func (e *IncompleteError) Unwrap() error { return e.Err }
 
-// A refusal is a reply of 400 or above that is not a rate limit.
+// A refusal is a 4xx reply that is not a rate limit.
 type refusal struct {
 	code    int
 	message string

@@ -26,7 +26,7 @@ func (v variables) text(name, value string) variables {
 }
 
 func (v variables) number(n int) variables {
-	v["number"] = githubv4.Int(n) //nolint:gosec // GitHub's numbers are 32 bits wide.
+	v["number"] = githubv4.Int(n)
 	return v
 }
 

@@ -26,7 +26,12 @@ func createOnce[T any](ctx context.Context, w *wire, create func(context.Context
 			if err := w.sleep(ctx, pause); err != nil {
 				return nil, err
 			}
-			if found, err := find(since); found != nil || err != nil {
+			found, err := find(since)
+			if _, refused := errors.AsType[*refusal](err); refused {
+				// The caller must not take this for a refusal of create, and try again.
+				return nil, lost
+			}
+			if found != nil || err != nil {
 				return found, err
 			}
 		}

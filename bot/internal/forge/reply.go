@@ -22,7 +22,7 @@ func (w *wire) judge(resp *http.Response, body []byte, c *call) error {
 		r := &refusal{code: code, message: w.quote(cmp.Or(complaint(body), http.StatusText(code)))}
 		switch {
 		case code >= http.StatusInternalServerError:
-			return &outage{r}
+			return &outage{errors.New(r.Error())}
 		case code == http.StatusTooManyRequests,
 			code == http.StatusForbidden && (resp.Header.Get("Retry-After") != "" || r.says("rate limit", "abuse")),
 			code == http.StatusForbidden && exhausted(resp.Header),

@@ -80,7 +80,7 @@ type wire struct {
 
 func (w *wire) RoundTrip(req *http.Request) (*http.Response, error) {
 	if req.Body != nil {
-		defer func() { _ = req.Body.Close() }()
+		defer req.Body.Close()
 	}
 	ctx := req.Context()
 	c, ok := ctx.Value(callKey{}).(*call)
@@ -167,7 +167,7 @@ func (w *wire) exchange(req *http.Request) (resp *http.Response, body []byte, er
 	if resp, err = w.next.RoundTrip(req); err != nil {
 		return nil, nil, err
 	}
-	defer func() { _ = resp.Body.Close() }()
+	defer resp.Body.Close()
 	if resp.ContentLength > maxReply {
 		return nil, nil, errTooLarge
 	}
