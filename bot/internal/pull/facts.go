@@ -8,6 +8,9 @@ type Facts struct {
 	Roles map[Login]Role
 	Teams map[Seat]Membership
 	Files *Files
+	// Diffs hold the files changed from one head to a later one. A diff is Cut where the later head does
+	// not descend from the earlier, or GitHub no longer has either.
+	Diffs map[Range]Files
 	// ProposedConfig is the configuration file at the head.
 	ProposedConfig *File
 	// Statuses are all the head's statuses under qaloop's name.
@@ -21,6 +24,7 @@ type Needs struct {
 	Roles          []Login
 	Teams          []Seat
 	Files          bool
+	Diffs          []Range
 	ProposedConfig bool
 	Statuses       bool
 	Issue          *IssueQuery
@@ -28,7 +32,7 @@ type Needs struct {
 
 // None reports whether nothing is needed.
 func (n Needs) None() bool {
-	return len(n.Roles) == 0 && len(n.Teams) == 0 && !n.Files && !n.ProposedConfig && !n.Statuses && n.Issue == nil
+	return len(n.Roles)+len(n.Teams)+len(n.Diffs) == 0 && !n.Files && !n.ProposedConfig && !n.Statuses && n.Issue == nil
 }
 
 // Role is an account's access to a repository. A custom role counts as the one it is built on.
@@ -66,6 +70,9 @@ type Files struct {
 	Cut bool
 }
 
+// A Range is the way from one commit to another.
+type Range struct{ From, To SHA }
+
 // A ChangedFile is one file of a diff. OldPath is set for a rename.
 type ChangedFile struct {
 	Path, OldPath string
@@ -98,6 +105,8 @@ type Issue struct {
 	Body   string
 	// Edits are the latest edits of the body, from oldest to newest.
 	Edits []Edit
+	// Said holds the bodies of qaloop's own comments among the latest hundred.
+	Said []string
 }
 
 // An Edit is one change to a body. GitHub keeps the editor and the time even if the text is erased.

@@ -8,6 +8,8 @@ type Observations struct {
 	// Texts are versions of comments, reviews or the description, which may since have been edited or
 	// deleted. They can block, and never pass.
 	Texts []Comment `json:"texts,omitempty"`
+	// Deleted are comments that were deleted and reviews that were dismissed, in case a read lags behind.
+	Deleted []Source `json:"deleted,omitempty"`
 	// Pushes are the arrivals of heads.
 	Pushes []Push `json:"pushes,omitempty"`
 	// IssueEdits are edits of the escalation issue's body.
@@ -17,6 +19,7 @@ type Observations struct {
 // Add joins other to o.
 func (o *Observations) Add(other Observations) {
 	o.Texts = append(o.Texts, other.Texts...)
+	o.Deleted = append(o.Deleted, other.Deleted...)
 	o.Pushes = append(o.Pushes, other.Pushes...)
 	o.IssueEdits = append(o.IssueEdits, other.IssueEdits...)
 }
