@@ -3,6 +3,8 @@ package config
 import (
 	"fmt"
 	"strings"
+
+	"github.com/qaloop/qaloop/internal/secret"
 )
 
 // Error lists what is wrong with a configuration, in the order of the file.
@@ -30,7 +32,7 @@ func problemf(line int, format string, args ...any) *Problem {
 }
 
 // quote makes text from the file fit for a message.
-func quote(text string) string { return fmt.Sprintf("%q", shorten(text, 60)) }
+func quote(text string) string { return fmt.Sprintf("%q", shorten(secret.Redact(text), 60)) }
 
 func shorten(text string, limit int) string {
 	if runes := []rune(text); len(runes) > limit {

@@ -99,6 +99,8 @@ func TestSameMeaning(t *testing.T) {
 		"reviewers:\ngate: ~\nrules:\nagents:\n": "version: 1",
 		"escalation:\n  labels:\n":               "version: 1",
 		"version: '1'\nmax_attempts: \"4\"":      "max_attempts: 4",
+		"---\n---\ntasks: single":                "tasks: single",
+		"---\n...\n---\ntasks: single\n...":      "tasks: single",
 		"tasks: Single":                          "tasks: single",
 		"reviewers: {writers: No, approvals: YES}":   "reviewers: {writers: false, approvals: true}",
 		"reviewers: {allow_author: yes}":             "reviewers: {allow_author: true}",
@@ -202,6 +204,17 @@ line 2: max_attempts: found "-1"; write a whole number from 1 to 100
 line 3: "max_attempts" is already set on line 2; keep one`
 	if err == nil || err.Error() != want {
 		t.Errorf("got:\n%v\nwant:\n%s", err, want)
+	}
+}
+
+func TestNoSecretIsEchoed(t *testing.T) {
+	const tail = "Zq7Lm2Xv9Rt4Kp8Wn3Hd6Bs1Fy5Jc0GaUe2T"
+	for _, form := range []string{"TOKEN: 1", "tasks: TOKEN", "maintainers: [TOKEN]", "rules: {TOKEN: loud}", "tasks: |TOKEN", "tasks: *TOKEN"} {
+		for _, problem := range problems(t, strings.ReplaceAll(form, "TOKEN", "ghp"+"_"+tail)) {
+			if strings.Contains(strings.ToLower(problem.Message), strings.ToLower(tail[:12])) {
+				t.Errorf("%s: %s", form, problem.Message)
+			}
+		}
 	}
 }
 

@@ -14,6 +14,8 @@ import (
 	"github.com/goccy/go-yaml/token"
 	utf "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/qaloop/qaloop/internal/secret"
 )
 
 // MaxSize is the size in bytes of the largest file that Parse reads.
@@ -31,22 +33,15 @@ func parseYAML(data []byte) (ast.Node, *Problem) {
 	if problem != nil {
 		return nil, problem
 	}
-	tokens := lexer.Tokenize(source + "\n") // The lexer can lose a last token that no line end follows.
-	if problem := checkTokens(tokens); problem != nil {
+	tokens, problem := content(lexer.Tokenize(source + "\n")) // The lexer can lose a last token that no line end follows.
+	if problem != nil || len(tokens) == 0 {
 		return nil, problem
 	}
 	file, err := parser.Parse(tokens, 0, parser.AllowDuplicateMapKey())
 	if err != nil {
 		return nil, explain(err, source)
 	}
-	var root ast.Node
-	for _, document := range file.Docs {
-		if _, directive := document.Body.(*ast.DirectiveNode); directive || document.Body == nil {
-			continue
-		}
-		root = document.Body
-	}
-	return root, nil
+	return file.Docs[0].Body, nil
 }
 
 var plainSpace = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ", "\u202f", " ", "\u3000", " ", "\u200b", "", "\ufeff", "")
@@ -71,23 +66,29 @@ func decode(data []byte) (string, *Problem) {
 	return strings.ToValidUTF8(source, "\uFFFD"), nil
 }
 
-// checkTokens refuses, before the parser sees them, the forms that no configuration needs.
-func checkTokens(tokens token.Tokens) *Problem {
+// content returns the tokens of the one document, without its markers, around which the parser can lose
+// text. It refuses the forms that no configuration needs.
+func content(tokens token.Tokens) (token.Tokens, *Problem) {
 	if len(tokens) > maxTokens {
-		return problemf(1, "the file holds too many values; shorten its lists with patterns or teams")
+		return nil, problemf(1, "the file holds too many values; shorten its lists with patterns or teams")
 	}
-	var brackets, indicators int
-	var begun, ended bool
+	var kept token.Tokens
+	var brackets, indicators, directiveLine int
+	var ended bool
 	for _, t := range tokens {
 		line := t.Position.Line
-		switch t.Type {
-		case token.CommentType:
+		if t.Type == token.DirectiveType && len(kept) == 0 {
+			directiveLine = line
+		}
+		if t.Type == token.CommentType || line == directiveLine {
 			continue
+		}
+		switch t.Type {
 		case token.DocumentHeaderType, token.DocumentEndType:
-			ended = begun
+			ended = len(kept) > 0
 			continue
 		case token.TagType:
-			return problemf(line, "a value that starts with ! is a YAML tag, which has no use here; remove it, or put the value in quotes")
+			return nil, problemf(line, "a value that starts with ! is a YAML tag, which has no use here; remove it, or put the value in quotes")
 		case token.SequenceStartType, token.MappingStartType:
 			brackets++
 		case token.SequenceEndType, token.MappingEndType:
@@ -98,24 +99,14 @@ func checkTokens(tokens token.Tokens) *Problem {
 			indicators = 0
 		}
 		if ended {
-			return problemf(line, "a second YAML document starts here; remove the --- above it")
+			return nil, problemf(line, "a second YAML document starts here; remove the --- above it")
 		}
 		if brackets > maxNesting || indicators > maxNesting {
-			return problemf(line, "this is nested more than %d deep; check the brackets and dashes", maxNesting)
+			return nil, problemf(line, "this is nested more than %d deep; check the brackets and dashes", maxNesting)
 		}
-		begun = begun || !inDirective(t)
+		kept = append(kept, t)
 	}
-	return nil
-}
-
-// inDirective reports whether t is on a line such as "%YAML 1.2".
-func inDirective(t *token.Token) bool {
-	for line := t.Position.Line; t != nil && t.Position.Line == line; t = t.Prev {
-		if t.Type == token.DirectiveType {
-			return true
-		}
-	}
-	return false
+	return kept, nil
 }
 
 const (
@@ -153,6 +144,6 @@ func explain(err error, source string) *Problem {
 			}
 		}
 	}
-	cause = strings.Join(strings.Fields(shorten(cause, 100)), " ")
+	cause = strings.Join(strings.Fields(shorten(secret.Redact(cause), 100)), " ")
 	return problemf(min(line, len(lines)), "this is not valid YAML (%s); check the indentation, quotes and brackets", cause)
 }
