@@ -1,0 +1,221 @@
+package githubsim
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/qaloop/qaloop/bot/internal/githubsim/graph"
+)
+
+// maxBlobText is where GraphQL cuts a file's text short.
+const maxBlobText = 512_000
+
+type branchRef struct {
+	name string
+	tip  *commit
+}
+
+func (r *Repo) ref(name string) any {
+	name = strings.TrimPrefix(name, "refs/heads/")
+	if r.branches[name] == nil {
+		return nil
+	}
+	return branchRef{name, r.branches[name]}
+}
+
+func declareRepo(s *schema) {
+	graph.Object(s, "Repository implements Node", fields[*Repo]{
+		"id: ID!":                    func(_ ask, r *Repo) any { return nodeID("Repository", r.id) },
+		"databaseId: Int":            func(_ ask, r *Repo) any { return r.id },
+		"name: String!":              func(_ ask, r *Repo) any { return r.name },
+		"nameWithOwner: String!":     func(_ ask, r *Repo) any { return r.FullName() },
+		"owner: RepositoryOwner!":    func(_ ask, r *Repo) any { return graph.Typed{Name: r.owner.kind, Value: r.owner} },
+		"url: URI!":                  func(_ ask, r *Repo) any { return r.URL() },
+		"isPrivate: Boolean!":        func(_ ask, r *Repo) any { return r.options.Private },
+		"isFork: Boolean!":           func(_ ask, r *Repo) any { return r.parent != nil },
+		"hasIssuesEnabled: Boolean!": func(_ ask, r *Repo) any { return !r.options.NoIssues },
+
+		"defaultBranchRef: Ref": func(a ask, r *Repo) any { return guarded(a, r, ScopeContents, r.ref(r.options.DefaultBranch)) },
+		"ref(qualifiedName: String!): Ref": func(a ask, r *Repo) any {
+			return guarded(a, r, ScopeContents, r.ref(a.Text("qualifiedName")))
+		},
+		"object(expression: String, oid: GitObjectID): GitObject": func(a ask, r *Repo) any {
+			return guarded(a, r, ScopeContents, r.gitObject(cmp.Or(a.Text("oid"), a.Text("expression"))))
+		},
+		"issue(number: Int!): Issue": func(a ask, r *Repo) any {
+			return r.numbered(a, "an Issue", func(t *thread) bool { return t.pull == nil })
+		},
+		"pullRequest(number: Int!): PullRequest": func(a ask, r *Repo) any {
+			return r.numbered(a, "a PullRequest", func(t *thread) bool { return t.pull != nil })
+		},
+		"issueOrPullRequest(number: Int!): IssueOrPullRequest": func(a ask, r *Repo) any {
+			return r.numbered(a, "an issue or pull request", func(*thread) bool { return true })
+		},
+		"pullRequests(states: [PullRequestState!], headRefName: String, baseRefName: String, orderBy: IssueOrder, " + paging + "PullRequestConnection!": func(a ask, r *Repo) any {
+			states, head, base := a.Texts("states"), a.Text("headRefName"), a.Text("baseRefName")
+			return connectPulls(a, r, filtered(r.pulls, func(p *Pull) bool {
+				return (states == nil || slices.Contains(states, p.graphState())) && (head == "" || head == p.branch) && (base == "" || base == p.base)
+			}))
+		},
+	})
+	graph.Object(s, "Ref", fields[branchRef]{
+		"name: String!":     func(_ ask, b branchRef) any { return b.name },
+		"target: GitObject": func(_ ask, b branchRef) any { return graph.Typed{Name: "Commit", Value: b.tip} },
+	})
+}
+
+func (r *Repo) numbered(a ask, noun string, fits func(*thread) bool) any {
+	t := r.findThread(a.Int("number"))
+	if t == nil || t.deleted || !fits(t) || t.pull == nil && r.options.NoIssues {
+		return unresolved("%s with the number of %d", noun, a.Int("number"))
+	}
+	return guarded(a, r, t.scope(), t.typed())
+}
+
+// connectPulls sorts pulls in place, as the argument orderBy says, and pages them.
+func connectPulls(a ask, r *Repo, pulls []*Pull) any {
+	order, sign := a.Input("orderBy"), int64(1)
+	if order.Text("direction") == "DESC" {
+		sign = -1
+	}
+	key := func(p *Pull) int64 { return sign * p.id }
+	if order.Text("field") == "UPDATED_AT" {
+		key = func(p *Pull) int64 { return sign * p.updateOrder }
+	}
+	slices.SortFunc(pulls, func(a, b *Pull) int { return cmp.Compare(key(a), key(b)) })
+	return guarded(a, r, ScopePullRequests, graph.Connect(a, pulls, key))
+}
+
+// gitObject finds "ref" or "ref:path".
+func (r *Repo) gitObject(expression string) any {
+	ref, path, hasPath := strings.Cut(expression, ":")
+	c := r.resolve(ref)
+	if c == nil {
+		return nil
+	}
+	if !hasPath {
+		return graph.Typed{Name: "Commit", Value: c}
+	}
+	if e, found := c.entry(path); found {
+		return e.typed()
+	}
+	return nil
+}
+
+func (e entry) typed() graph.Typed {
+	if e.folder {
+		return graph.Typed{Name: "Tree", Value: e}
+	}
+	return graph.Typed{Name: "Blob", Value: e}
+}
+
+func declareGit(s *schema) {
+	stored := fields[entry]{"oid: GitObjectID!": func(_ ask, e entry) any { return e.sha() }}
+	graph.Object(s, "Tree implements GitObject", stored.With(fields[entry]{
+		"entries: [TreeEntry!]": func(_ ask, e entry) any { return e.children() },
+	}))
+	graph.Object(s, "TreeEntry", stored.With(fields[entry]{
+		"name: String!":     func(_ ask, e entry) any { return e.name() },
+		"path: String":      func(_ ask, e entry) any { return e.path },
+		"type: String!":     func(_ ask, e entry) any { return strings.ToLower(e.typed().Name) },
+		"object: GitObject": func(_ ask, e entry) any { return e.typed() },
+	}))
+	graph.Object(s, "Blob implements GitObject", stored.With(fields[entry]{
+		"byteSize: Int!":        func(_ ask, e entry) any { return len(e.text()) },
+		"isBinary: Boolean":     func(_ ask, e entry) any { return binary(e.text()) },
+		"isTruncated: Boolean!": func(_ ask, e entry) any { return len(e.text()) > maxBlobText },
+		"text: String": func(_ ask, e entry) any {
+			if binary(e.text()) {
+				return nil
+			}
+			return e.text()[:min(len(e.text()), maxBlobText)]
+		},
+	}))
+	declareCommit(s)
+}
+
+func declareCommit(s *schema) {
+	graph.Object(s, "Commit implements GitObject & Node", fields[*commit]{
+		"id: ID!":                  func(_ ask, c *commit) any { return nodeID("Commit", c.serial) },
+		"oid: GitObjectID!":        func(_ ask, c *commit) any { return c.SHA },
+		"url: URI!":                func(_ ask, c *commit) any { return c.url() },
+		"message: String!":         func(_ ask, c *commit) any { return c.Message },
+		"messageHeadline: String!": func(_ ask, c *commit) any { return c.headline() },
+		"committedDate: DateTime!": func(_ ask, c *commit) any { return stamp(c.at) },
+		"author: GitActor":         func(_ ask, c *commit) any { return c.author },
+		"committer: GitActor":      func(_ ask, c *commit) any { return c.committer },
+		"signature: GitSignature": func(_ ask, c *commit) any {
+			if c.Signer == "" {
+				return nil
+			}
+			return graph.Typed{Name: "GpgSignature", Value: c}
+		},
+		"file(path: String!): TreeEntry": func(a ask, c *commit) any {
+			if e, found := c.entry(a.Text("path")); found {
+				return guarded(a, c.repo, ScopeContents, e)
+			}
+			return &graph.Error{Type: "NOT_FOUND", Message: "Could not resolve file for path '" + a.Text("path") + "'."}
+		},
+		"status: Status": func(a ask, c *commit) any {
+			if len(c.repo.statuses[c]) == 0 {
+				return guarded(a, c.repo, ScopeStatuses, nil)
+			}
+			return guarded(a, c.repo, ScopeStatuses, c)
+		},
+		"parents(" + paging + "CommitConnection!": func(a ask, c *commit) any { return graph.Connect(a, c.parents, nil) },
+		"checkSuites(" + paging + "CheckSuiteConnection": func(a ask, c *commit) any {
+			return guarded(a, c.repo, ScopeChecks, graph.Connect(a, c.suites, nil))
+		},
+		"associatedPullRequests(orderBy: PullRequestOrder, " + paging + "PullRequestConnection": func(a ask, c *commit) any {
+			return connectPulls(a, c.repo, filtered(c.pulls, func(p *Pull) bool {
+				return (p.open() || p.merged()) && slices.Contains(p.commits, c)
+			}))
+		},
+	})
+	graph.Connection(s, "Commit", "Commit")
+	graph.Object(s, "GitActor", fields[*user]{
+		"name: String":  func(_ ask, u *user) any { return u.login },
+		"email: String": func(_ ask, u *user) any { return u.email() },
+		"user: User":    func(_ ask, u *user) any { return asUser(u) },
+	})
+	graph.Object(s, "GpgSignature implements GitSignature", fields[*commit]{
+		"isValid: Boolean!":           func(_ ask, c *commit) any { return !c.BadSignature },
+		"signer: User":                func(_ ask, c *commit) any { return asUser(c.repo.g.user(c.Signer)) },
+		"wasSignedByGitHub: Boolean!": func(_ ask, c *commit) any { return c.Signer == WebFlow },
+	})
+}
+
+func declareStatuses(s *schema) {
+	graph.Object(s, "Status", fields[*commit]{
+		"state: StatusState!": func(_ ask, c *commit) any {
+			_, state := c.repo.latestStatuses(c)
+			return strings.ToUpper(state)
+		},
+		"contexts: [StatusContext!]!": func(_ ask, c *commit) any {
+			latest, _ := c.repo.latestStatuses(c)
+			return latest
+		},
+		"context(name: String!): StatusContext": func(a ask, c *commit) any {
+			if status := c.repo.latestStatus(c, a.Text("name")); status.State != "" {
+				return status
+			}
+			return nil
+		},
+	})
+	graph.Object(s, "StatusContext", fields[Status]{
+		"context: String!":     func(_ ask, s Status) any { return s.Context },
+		"state: StatusState!":  func(_ ask, s Status) any { return strings.ToUpper(s.State) },
+		"description: String":  func(_ ask, s Status) any { return orNull(s.Description) },
+		"targetUrl: URI":       func(_ ask, s Status) any { return orNull(s.TargetURL) },
+		"createdAt: DateTime!": func(_ ask, s Status) any { return stamp(s.CreatedAt) },
+		"creator: Actor":       func(a ask, s Status) any { return actor(a.Context.g.user(s.Creator)) },
+	})
+	graph.Object(s, "CheckSuite", fields[*checkSuite]{
+		"databaseId: Int":         func(_ ask, s *checkSuite) any { return s.id },
+		"createdAt: DateTime!":    func(_ ask, s *checkSuite) any { return stamp(s.createdAt) },
+		"branch: Ref":             func(_ ask, s *checkSuite) any { return s.commit.repo.ref(s.branch) },
+		"repository: Repository!": func(_ ask, s *checkSuite) any { return s.commit.repo },
+	})
+	graph.Connection(s, "CheckSuite", "CheckSuite")
+}

@@ -1,0 +1,179 @@
+package githubsim
+
+import (
+	"cmp"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+)
+
+const (
+	maxTitle     = 256
+	maxBody      = 65536
+	maxLabelName = 50
+	maxLabels    = 100
+	maxAssignees = 10
+)
+
+func issuesDisabled() *reply {
+	return refuse(http.StatusGone, "Issues has been disabled in this repository.")
+}
+
+func needsRights() *reply {
+	return refuse(http.StatusForbidden, "Must have admin rights to Repository.")
+}
+
+func getIssue(c *call) *reply { return ok(c.thread.issueJSON()) }
+
+// since returns the parameter of that name, or the refusal.
+func (c *call) since() (time.Time, *reply) {
+	since, err := time.Parse(time.RFC3339, cmp.Or(c.Query.Get("since"), "0001-01-01T00:00:00Z"))
+	if err != nil {
+		return since, invalid("Issue", "since", "invalid", "The since parameter needs to be in ISO 8601 format: YYYY-MM-DDTHH:MM:SSZ")
+	}
+	return since, nil
+}
+
+func listIssues(c *call) *reply {
+	since, refusal := c.since()
+	if refusal != nil {
+		return refusal
+	}
+	creator := c.Query.Get("creator")
+	labels := strings.FieldsFunc(c.Query.Get("labels"), func(r rune) bool { return r == ',' })
+	return paged(c, c.listThreads("desc", func(t *thread) bool {
+		return (t.pull != nil || !c.repo.options.NoIssues) && !t.updatedAt.Before(since) &&
+			(creator == "" || strings.EqualFold(creator, t.author.login)) && len(t.lacks(labels)) == 0
+	}), (*thread).issueJSON)
+}
+
+// lacks returns the labels that the thread does not have.
+func (t *thread) lacks(names []string) []string {
+	return filtered(names, func(name string) bool { return !slices.Contains(t.labels, t.repo.labels[strings.ToLower(name)]) })
+}
+
+// issueInput is the body of a request that creates or edits an issue. What is nil was not sent.
+type issueInput struct {
+	Title       *string  `json:"title"`
+	Body        *string  `json:"body"`
+	State       string   `json:"state"`
+	StateReason string   `json:"state_reason"`
+	Labels      []string `json:"labels"`
+	Assignees   []string `json:"assignees"`
+}
+
+// readIssue decodes and checks an issue. The title and the body that it is given stand for absent ones.
+func (c *call) readIssue(title, body string) (issueInput, *reply) {
+	var in issueInput
+	if refusal := c.decode(&in); refusal != nil {
+		return in, refusal
+	}
+	in.Title, in.Body = cmp.Or(in.Title, &title), cmp.Or(in.Body, &body)
+	if !c.token.ranks(c.repo, RoleWrite) {
+		in.Labels, in.Assignees = nil, nil // silently, as GitHub does
+	}
+	unassignable := func(login string) bool { return !c.repo.collaborator(c.g.findUser(login)) }
+	switch {
+	case strings.TrimSpace(*in.Title) == "":
+		return in, invalid("Issue", "title", "missing_field", "title can't be blank")
+	case utf8.RuneCountInString(*in.Title) > maxTitle:
+		return in, tooLong("Issue", "title", maxTitle)
+	case utf8.RuneCountInString(*in.Body) > maxBody:
+		return in, tooLong("Issue", "body", maxBody)
+	case !slices.Contains([]string{"", "open", "closed"}, in.State):
+		return in, invalid("Issue", "state", "invalid", "state must be open or closed")
+	case len(in.Assignees) > maxAssignees, slices.ContainsFunc(in.Assignees, unassignable):
+		return in, invalid("Issue", "assignees", "invalid", "assignees "+strings.Join(in.Assignees, ", ")+" cannot be assigned to this issue")
+	}
+	return in, checkLabels(in.Labels, 0)
+}
+
+func checkLabels(names []string, present int) *reply {
+	for _, name := range names {
+		if name == "" || utf8.RuneCountInString(name) > maxLabelName {
+			return invalid("Label", "name", "invalid", "name must have 1 to 50 characters")
+		}
+	}
+	if present+len(names) > maxLabels {
+		return invalid("Issue", "labels", "invalid", "Issues cannot have more than 100 labels")
+	}
+	return nil
+}
+
+func createIssue(c *call) *reply {
+	if c.repo.options.NoIssues {
+		return issuesDisabled()
+	}
+	in, refusal := c.readIssue("", "")
+	if refusal != nil {
+		return refusal
+	}
+	t := c.repo.openIssue(c.token.user, *in.Title, *in.Body, mapped(in.Assignees, c.g.user))
+	t.label(c.token.user, in.Labels)
+	return created(t.issueJSON())
+}
+
+func editIssue(c *call) *reply {
+	t, by := c.thread, c.token.user
+	in, refusal := c.readIssue(t.title, t.body)
+	switch {
+	case by != t.author && !c.token.ranks(c.repo, RoleTriage):
+		return needsRights()
+	case refusal != nil:
+		return refusal
+	case in.State == "open" && t.merged():
+		return invalid("Issue", "state", "invalid", "state cannot be changed. The pull request has been merged.")
+	}
+	t.edit(by, *in.Title, *in.Body)
+	if in.Assignees != nil {
+		t.assignees = mapped(in.Assignees, c.g.user)
+	}
+	if in.Labels != nil {
+		for _, l := range slices.Clone(t.labels) {
+			if !slices.ContainsFunc(in.Labels, func(name string) bool { return strings.EqualFold(name, l.name) }) {
+				t.unlabel(by, l.name)
+			}
+		}
+		t.label(by, in.Labels)
+	}
+	switch in.State {
+	case "open":
+		t.reopen(by)
+	case "closed":
+		t.close(by, cmp.Or(in.StateReason, "completed"))
+	}
+	return ok(t.issueJSON())
+}
+
+func listLabels(c *call) *reply { return paged(c, c.thread.labels, c.repo.labelJSON) }
+
+func addLabels(c *call) *reply {
+	var in struct {
+		Labels []string `json:"labels"`
+	}
+	if c.decode(&in.Labels) != nil { // the bare list is the older form
+		if refusal := c.decode(&in); refusal != nil {
+			return refusal
+		}
+	}
+	if !c.token.ranks(c.repo, RoleTriage) {
+		return needsRights()
+	}
+	if refusal := checkLabels(c.thread.lacks(in.Labels), len(c.thread.labels)); refusal != nil {
+		return refusal
+	}
+	c.thread.label(c.token.user, in.Labels)
+	return ok(mapped(c.thread.labels, c.repo.labelJSON))
+}
+
+func removeLabel(c *call) *reply {
+	if !c.token.ranks(c.repo, RoleTriage) {
+		return needsRights()
+	}
+	if !c.thread.unlabel(c.token.user, c.params["name"]) {
+		return refuse(http.StatusNotFound, "Label does not exist")
+	}
+	return ok(mapped(c.thread.labels, c.repo.labelJSON))
+}
