@@ -2,7 +2,6 @@ package githubsim
 
 import (
 	"cmp"
-	"strings"
 	"time"
 )
 
@@ -66,7 +65,7 @@ func (r *Repo) move(by *user, branch string, to *commit) string {
 }
 
 func (r *Repo) pushJSON(by *user, branch string, from, to *commit, pushed []*commit, forced bool) object {
-	before := strings.Repeat("0", shaLength)
+	before := noSHA
 	if from != nil {
 		before = from.SHA
 	}

@@ -1,6 +1,9 @@
 package githubsim
 
 import (
+	"cmp"
+	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/rogpeppe/go-internal/diff"
@@ -25,6 +28,72 @@ func (c change) diff() fileDiff {
 		d.patch = hunks(string(diff.Diff("a", []byte(c.before), "b", []byte(c.after))))
 	}
 	return d
+}
+
+// gitDiff returns the change as `git diff --full-index` prints it.
+func (c change) gitDiff() string {
+	before, after := blobSHA(c.before), blobSHA(c.after)
+	from, to, header, mode := "a/"+c.oldPath, "b/"+c.path, "", " 100644"
+	switch c.status {
+	case added:
+		header, from, before, mode = "new file mode 100644\n", "/dev/null", noSHA, ""
+	case removed:
+		header, to, after, mode = "deleted file mode 100644\n", "/dev/null", noSHA, ""
+	case renamed:
+		header = fmt.Sprintf("rename from %s\nrename to %s\n", c.oldPath, c.path)
+	}
+	text := fmt.Sprintf("diff --git a/%s b/%s\n%s", cmp.Or(c.oldPath, c.path), c.path, header)
+	if before != after {
+		text += fmt.Sprintf("index %s..%s%s\n", before, after, mode)
+	}
+	if patch := c.diff().patch; patch != "" {
+		text += fmt.Sprintf("--- %s\n+++ %s\n%s", from, to, patch)
+	} else if c.before != c.after {
+		text += fmt.Sprintf("Binary files %s and %s differ\n", from, to)
+	}
+	return text
+}
+
+// parseDiff reads what `git diff` prints.
+func parseDiff(text string) []fileDiff {
+	return mapped(strings.Split("\n"+strings.TrimSuffix(text, "\n"), "\ndiff --git ")[1:], parseFileDiff)
+}
+
+func parseFileDiff(text string) fileDiff {
+	header, _, _ := strings.Cut(text, "\n@@ ")
+	// The first line names the file twice, unless it was renamed, when later lines give both names.
+	names, _, _ := strings.Cut(header, "\n")
+	d := fileDiff{status: modified, patch: hunks(text), path: strings.TrimPrefix(unquote(names[:len(names)/2]), "a/")}
+	for line := range strings.SplitSeq(header, "\n") {
+		fields := strings.SplitN(line+"  ", " ", 3)
+		switch rest := strings.TrimSpace(fields[2]); {
+		case fields[0] == "new" && fields[1] == "file":
+			d.status = added
+		case fields[0] == "deleted":
+			d.status = removed
+		case fields[0] == "rename" && fields[1] == "from":
+			d.status, d.oldPath = renamed, unquote(rest)
+		case fields[0] == "rename":
+			d.path = unquote(rest)
+		case fields[0] == "index":
+			before, after, _ := strings.Cut(fields[1], "..")
+			if d.blob = after; d.status == removed {
+				d.blob = before
+			}
+		}
+	}
+	if d.status == modified && d.blob == "" {
+		d.status = modeChanged
+	}
+	return d
+}
+
+// unquote undoes git's quoting of an unusual path.
+func unquote(path string) string {
+	if plain, err := strconv.Unquote(path); err == nil {
+		return plain
+	}
+	return path
 }
 
 // hunks returns a file's diff without its header.

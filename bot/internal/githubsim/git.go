@@ -30,9 +30,9 @@ type Commit struct {
 	Empty bool
 	// Merge names a branch or commit to be the second parent. Its changed files replace ours whole.
 	Merge string
-	// Diff is what `git diff --full-index base...commit` prints. Comparisons that end at this commit then show
-	// it, instead of a diff worked out from the files.
-	Diff string
+	// Diff is what `git diff --full-index base...commit` prints, where base is DiffBase or else the default
+	// branch. Comparisons with that merge base then show it, instead of a diff worked out from the files.
+	Diff, DiffBase string
 }
 
 type commit struct {
@@ -43,12 +43,16 @@ type commit struct {
 	author, committer *user
 	parents           []*commit
 	tree              map[string]string
+	diffBase          *commit
 	suites            []*checkSuite
 	// pulls have held the commit at some time.
 	pulls []*Pull
 }
 
-const shaLength = 40
+const (
+	noSHA     = "0000000000000000000000000000000000000000"
+	shaLength = len(noSHA)
+)
 
 func digest(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text)))[:shaLength] }
 
@@ -83,6 +87,9 @@ func (r *Repo) newCommit(by *user, parent *commit, spec Commit) *commit {
 	maps.Copy(c.tree, c.Files)
 	for _, path := range c.Remove {
 		delete(c.tree, path)
+	}
+	if spec.Diff != "" {
+		c.diffBase, _ = diverge(c.repo.mustResolve(cmp.Or(spec.DiffBase, "HEAD")), c)
 	}
 	r.commits[c.SHA] = c
 	return c
@@ -179,10 +186,11 @@ func diverge(base, head *commit) (mergeBase *commit, ahead []*commit) {
 
 // The ways in which a file changes, as REST names them.
 const (
-	added    = "added"
-	removed  = "removed"
-	modified = "modified"
-	renamed  = "renamed"
+	added       = "added"
+	removed     = "removed"
+	modified    = "modified"
+	renamed     = "renamed"
+	modeChanged = "changed"
 )
 
 // A change is one file of a diff. Only an added file has no oldPath.

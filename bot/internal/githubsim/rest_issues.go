@@ -147,6 +147,22 @@ func editIssue(c *call) *reply {
 	return ok(t.issueJSON())
 }
 
+// addAssignees, unlike createIssue, passes in silence over those who cannot be assigned.
+func addAssignees(c *call) *reply {
+	var in issueInput
+	if refusal := c.decode(&in); refusal != nil {
+		return refusal
+	}
+	t := c.thread
+	for _, u := range filtered(mapped(in.Assignees, c.g.findUser), c.repo.collaborator) {
+		if c.token.ranks(c.repo, RoleWrite) && len(t.assignees) < maxAssignees && !slices.Contains(t.assignees, u) {
+			t.assignees = append(t.assignees, u)
+			t.changed(c.token.user, "assigned", object{"assignee": c.g.userJSON(u)})
+		}
+	}
+	return created(t.issueJSON())
+}
+
 func listLabels(c *call) *reply { return paged(c, c.thread.labels, c.repo.labelJSON) }
 
 func addLabels(c *call) *reply {

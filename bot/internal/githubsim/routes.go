@@ -35,6 +35,7 @@ var routes = []route{
 	{"GET" + inRepo, ScopeMetadata, getRepo},
 	{"GET" + inRepo + "/collaborators/{user}/permission", ScopeMetadata, getPermission},
 	{"GET" + inRepo + "/contents/{path...}", ScopeContents, getContents},
+	{"GET" + inRepo + "/compare/{basehead...}", ScopeContents, compare},
 
 	{"GET" + inRepo + "/pulls", ScopePullRequests, listPulls},
 	{"GET" + inRepo + "/pulls/{pull}", ScopePullRequests, getPull},
@@ -55,6 +56,7 @@ var routes = []route{
 	{"PATCH" + inRepo + "/issues/{issue}", byThread, editIssue},
 	{"GET" + inRepo + "/issues/{issue}/comments", byThread, listComments},
 	{"POST" + inRepo + "/issues/{issue}/comments", byThread, createComment},
+	{"POST" + inRepo + "/issues/{issue}/assignees", byThread, addAssignees},
 	{"GET" + inRepo + "/issues/{issue}/labels", byThread, listLabels},
 	{"POST" + inRepo + "/issues/{issue}/labels", byThread, addLabels},
 	{"DELETE" + inRepo + "/issues/{issue}/labels/{name}", byThread, removeLabel},
