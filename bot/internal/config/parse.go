@@ -162,7 +162,7 @@ func (c *Config) readRules(v value) {
 		word, _ := entry.scalar()
 		level, ok := levels[strings.ToLower(word)]
 		if !ok {
-			entry.named().wrong("off, warn or error")
+			entry.wrong("off, warn or error for " + quote(entry.name))
 			continue
 		}
 		if c.Rules == nil {
