@@ -23,6 +23,9 @@ func (e *Event) readComment(p *payload) error {
 	comment := p.Comment.comment(pull.Source{Place: pull.InComment, ID: p.Comment.ID})
 	versions := p.versions(comment, p.Comment.UpdatedAt)
 	w := observe(versions)
+	if p.Action == "deleted" {
+		w.Observations.Deleted = []pull.Source{comment.Source}
+	}
 	summaries := 0
 	for _, version := range versions {
 		if isSummary(version) {
@@ -60,7 +63,9 @@ func (e *Event) readReview(p *payload) error {
 	}
 	w := observe(p.versions(review, edited))
 	w.Head = sha(p.PullRequest.Head.SHA)
-	if state == "commented" && p.Action != "dismissed" && len(w.Observations.Texts) == 0 {
+	if p.Action == "dismissed" {
+		w.Observations.Deleted = []pull.Source{review.Source}
+	} else if state == "commented" && len(w.Observations.Texts) == 0 {
 		e.ordinary(plainText)
 	}
 	e.wake(p.PullRequest.Number, w)
@@ -93,7 +98,7 @@ func observe(versions []pull.Comment) pull.Wake {
 
 // command matches more than the rules obey, since a near miss is owed an answer too: a line whose first
 // word, after any marks or spaces, starts with /qa.
-var command = regexp.MustCompile(`(?im)(?:^|\r)[^\pL\n\r]*[/／]qa`)
+var command = regexp.MustCompile(`(?im)(?:^|\r)[^\pL\n\r]*[/／][ \p{Cf}]*[qｑ]\p{Cf}*[aａ]`)
 
 func matters(c pull.Comment) bool {
 	return !isSummary(c) && (c.Approval != "" || command.MatchString(c.Body) || mayHoldDocument(c.Body))

@@ -140,6 +140,12 @@ type issueQuery = inRepository[struct {
 		Author     actor
 		Repository struct{ NameWithOwner string }
 		Edits      page[editNode] `graphql:"userContentEdits(first:100,after:$after)"`
+		Comments   struct {
+			Nodes []struct {
+				Author actor
+				Body   string
+			}
+		} `graphql:"comments(last:100)"`
 	} `graphql:"issue(number:$number)"`
 }]
 
@@ -162,6 +168,11 @@ func (c *Client) issue(ctx context.Context, repo pull.Repo, self pull.Login, num
 		return pull.Issue{}, nil
 	}
 	issue := pull.Issue{Number: n.Number, URL: n.URL, Open: !n.Closed, Body: n.Body}
+	for _, comment := range n.Comments.Nodes {
+		if self.Is(comment.Author.login()) {
+			issue.Said = append(issue.Said, comment.Body)
+		}
+	}
 	// GitHub lists the newest first, which alone orders the edits of one second.
 	for _, edit := range slices.Backward(n.Edits.Nodes) {
 		issue.Edits = append(issue.Edits, pull.Edit{At: edit.EditedAt, Editor: edit.Editor.login()})

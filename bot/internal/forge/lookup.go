@@ -3,6 +3,7 @@ package forge
 import (
 	"context"
 	"errors"
+	"net/http"
 	"slices"
 	"strings"
 	"sync"
@@ -19,7 +20,9 @@ const (
 	maxLookups = 8
 	// maxFiles is the most files that GitHub lists for a pull request.
 	maxFiles = 3000
-	perPage  = 100
+	// maxDiffFiles is the most that it lists for a comparison.
+	maxDiffFiles = 300
+	perPage      = 100
 )
 
 // Lookup adds to s.Facts what needs names. After an error, the facts that it could not get stay missing.
@@ -39,6 +42,12 @@ func (c *Client) Lookup(ctx context.Context, s *pull.Snapshot, needs pull.Needs)
 		group.Go(func() error {
 			membership, err := c.membership(ctx, seat)
 			return note(&mu, facts.Teams, seat, membership, err)
+		})
+	}
+	for _, span := range needs.Diffs {
+		group.Go(func() error {
+			files, err := c.diff(ctx, repo, span)
+			return note(&mu, facts.Diffs, span, files, err)
 		})
 	}
 	if needs.Files {
@@ -105,11 +114,32 @@ func (c *Client) files(ctx context.Context, ref pull.Ref) (pull.Files, error) {
 	err := list(func(page github.ListOptions) ([]*github.CommitFile, *github.Response, error) {
 		return c.rest.PullRequests.ListFiles(ctx, ref.Repo.Owner, ref.Repo.Name, ref.Number, &page)
 	}, func(f *github.CommitFile) bool {
-		files.Changed = append(files.Changed, pull.ChangedFile{Path: f.GetFilename(), OldPath: f.GetPreviousFilename()})
+		files.Changed = append(files.Changed, changedFile(f))
 		files.Cut = len(files.Changed) >= maxFiles
 		return !files.Cut
 	})
 	return files, failed(err, readPulls, "list the files of %s", ref)
+}
+
+func (c *Client) diff(ctx context.Context, repo pull.Repo, span pull.Range) (pull.Files, error) {
+	// The pages are of commits; the first has all the files that there will be.
+	comparison, _, err := c.rest.Repositories.CompareCommits(ctx, repo.Owner, repo.Name, string(span.From), string(span.To), &github.ListOptions{PerPage: 1})
+	if refused(err, http.StatusNotFound) || refused(err, http.StatusUnprocessableEntity) {
+		return pull.Files{Cut: true}, nil
+	}
+	if err != nil {
+		return pull.Files{}, failed(err, readContents, "compare %s with %s in %s", span.From.Short(), span.To.Short(), repo)
+	}
+	descends := comparison.GetStatus() == "ahead" || comparison.GetStatus() == "identical"
+	files := pull.Files{Cut: !descends || len(comparison.Files) >= maxDiffFiles}
+	for _, f := range comparison.Files {
+		files.Changed = append(files.Changed, changedFile(f))
+	}
+	return files, nil
+}
+
+func changedFile(f *github.CommitFile) pull.ChangedFile {
+	return pull.ChangedFile{Path: f.GetFilename(), OldPath: f.GetPreviousFilename()}
 }
 
 func (c *Client) statuses(ctx context.Context, repo pull.Repo, sha pull.SHA) ([]pull.PostedStatus, error) {

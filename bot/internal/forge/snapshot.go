@@ -91,7 +91,11 @@ func (r *reading) read(ctx context.Context) (*pull.Snapshot, error) {
 		Status:          head.posted(),
 		Config:          repo.file(r.ref.Repo),
 		MayChangeConfig: mayChangeConfig(p.Files),
-		Facts:           pull.Facts{Roles: map[pull.Login]pull.Role{}, Teams: map[pull.Seat]pull.Membership{}},
+		Facts: pull.Facts{
+			Roles: map[pull.Login]pull.Role{},
+			Teams: map[pull.Seat]pull.Membership{},
+			Diffs: map[pull.Range]pull.Files{},
+		},
 	}
 	for _, number := range openAt(head.Pulls.Nodes, repo.NameWithOwner, s.Head) {
 		if number != r.ref.Number {
