@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -26,7 +27,7 @@ func (v variables) text(name, value string) variables {
 }
 
 func (v variables) number(n int) variables {
-	v["number"] = githubv4.Int(n)
+	v["number"] = githubv4.Int(min(n, math.MaxInt32)) // a larger one must not wrap round to one that exists
 	return v
 }
 

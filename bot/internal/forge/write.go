@@ -54,7 +54,14 @@ func (c *Client) CreateComment(ctx context.Context, repo pull.Repo, number int, 
 		})
 		return found, err
 	})
-	return comment.GetID(), failed(err, writePulls, "comment on %s#%d", repo, number)
+	permission := writePulls
+	if refused(err, http.StatusForbidden) {
+		// One route serves both, and its refusal does not say which this is.
+		if target, _, err := c.rest.Issues.Get(ctx, repo.Owner, repo.Name, number); err == nil && !target.IsPullRequest() {
+			permission = writeIssues
+		}
+	}
+	return comment.GetID(), failed(err, permission, "comment on %s#%d", repo, number)
 }
 
 // sameText ignores the white space that GitHub may change.
