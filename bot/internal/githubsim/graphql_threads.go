@@ -141,7 +141,7 @@ func declarePull(s *schema) {
 				return (r.state != Pending || r.author == a.Context.token.user) && (states == nil || slices.Contains(states, string(r.state)))
 			}), (*Review).ID)
 		},
-		"timelineItems(itemTypes: [PullRequestTimelineItemsItemType!]!, " + paging + "PullRequestTimelineItemsConnection!": timelineItems,
+		"timelineItems(itemTypes: [PullRequestTimelineItemsItemType!], " + paging + "PullRequestTimelineItemsConnection!": timelineItems,
 	}))
 	graph.Object(s, "PullRequestCommit", fields[*commit]{
 		"commit: Commit!": func(a ask, c *commit) any { return guarded(a, c.repo, ScopeContents, c) },
@@ -174,6 +174,9 @@ func totalling(total int, connection any) any {
 // GitHub's does.
 func timelineItems(a ask, p *Pull) any {
 	types := a.Texts("itemTypes")
+	if len(types) == 0 {
+		return &graph.Error{Message: "The whole timeline is not simulated: give itemTypes."}
+	}
 	events := filtered(p.timeline, func(e *timelineEvent) bool {
 		return slices.ContainsFunc(types, func(name string) bool { return strings.EqualFold(strings.ReplaceAll(name, "_", ""), e.kind) })
 	})

@@ -13,6 +13,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/qaloop/qaloop/bot/internal/githubsim"
+	"github.com/qaloop/qaloop/bot/internal/githubsim/conform"
 )
 
 const shop = "/repos/acme/shop"
@@ -29,6 +30,7 @@ type world struct {
 func newWorld(t testing.TB, options githubsim.RepoOptions) world {
 	gh := githubsim.New(githubsim.Options{})
 	t.Cleanup(gh.Close)
+	holdToDescription(t, gh)
 	repo := gh.NewRepo("acme/shop", options)
 	repo.Grant("reviewer", githubsim.RoleWrite)
 	repo.Grant("maintainer", githubsim.RoleMaintain)
@@ -39,6 +41,26 @@ func newWorld(t testing.TB, options githubsim.RepoOptions) world {
 func (w world) as(token *githubsim.Token) world {
 	w.secret = token.Secret()
 	return w
+}
+
+// holdToDescription checks every REST reply, and every event left in the queue, against GitHub's description.
+func holdToDescription(t testing.TB, gh *githubsim.GitHub) {
+	checker := conform.Optional(t)
+	if checker == nil {
+		return
+	}
+	gh.Watch(func(r githubsim.Request, response githubsim.Response) {
+		if err := checker.Response(r, response); err != nil {
+			t.Errorf("the %d for %s: %v", r.Status, r, err)
+		}
+	})
+	t.Cleanup(func() {
+		for _, event := range gh.Events() {
+			if err := checker.Payload(event.Name, event.Action, event.Payload()); err != nil {
+				t.Errorf("the payload of %s: %v", event, err)
+			}
+		}
+	})
 }
 
 type answer struct {
