@@ -26,3 +26,17 @@ type Requirement struct {
 	// Threshold, if not empty, must be met by the row's measured value.
 	Threshold string
 }
+
+// Level returns the severity that a rule has under these options. An unknown rule is [Off].
+func (o Options) Level(rule Rule) Severity {
+	for _, info := range rules {
+		if info.Rule != rule {
+			continue
+		}
+		if level := o.Levels[rule]; !info.Fixed && (level == Error || level == Warning || level == Off) {
+			return level
+		}
+		return info.Default
+	}
+	return Off
+}

@@ -1,16 +1,40 @@
 package verdicts
 
+import "slices"
+
 // Rule names a check on documents.
 type Rule string
 
-// The rules that a caller may need to tell apart. [Rules] lists them all.
+// The rules. [Rules] says what each checks.
 const (
-	// RuleRefused means that the text was not read at all: it is binary, or past a limit.
-	RuleRefused Rule = "refused"
-	// RuleNearMiss marks text that looks like a document and is not read as one.
-	RuleNearMiss Rule = "near-miss"
-	// RuleSecret marks a token, key or password.
-	RuleSecret Rule = "secret"
+	RuleRefused             Rule = "refused"
+	RuleNearMiss            Rule = "near-miss"
+	RuleSecret              Rule = "secret"
+	RuleUnknownResult       Rule = "unknown-result"
+	RuleConflictingResults  Rule = "conflicting-results"
+	RuleUnmetCriterion      Rule = "unmet-criterion"
+	RuleUnclearCommit       Rule = "unclear-commit"
+	RuleUnfilled            Rule = "unfilled"
+	RuleFindingIncomplete   Rule = "finding-incomplete"
+	RulePassWithoutEvidence Rule = "pass-without-evidence"
+	RuleGateUnmet           Rule = "gate-unmet"
+	RulePhaseSkipped        Rule = "phase-skipped"
+	RuleHandoffIncomplete   Rule = "handoff-incomplete"
+	RuleSectionMissing      Rule = "section-missing"
+	RuleVagueCarry          Rule = "vague-carry"
+	RuleSelfHandoff         Rule = "self-handoff"
+	RuleChainTooLong        Rule = "chain-too-long"
+	RuleDepthExceeded       Rule = "depth-exceeded"
+	RuleDepthMiscounted     Rule = "depth-miscounted"
+	RuleInlinedArtifact     Rule = "inlined-artifact"
+	RuleOutOfScope          Rule = "out-of-scope"
+	RuleBeyondScope         Rule = "beyond-scope"
+	RuleStrayHandoff        Rule = "stray-handoff"
+	RuleUncoveredCriterion  Rule = "uncovered-criterion"
+	RuleRetryScope          Rule = "retry-scope"
+	RuleReturnMismatch      Rule = "return-mismatch"
+	RuleUnknownAgent        Rule = "unknown-agent"
+	RuleOffChain            Rule = "off-chain"
 )
 
 // RuleInfo describes a rule.
@@ -19,7 +43,155 @@ type RuleInfo struct {
 	Default Severity `json:"default"`
 	// Fixed means that [Options.Levels] cannot change the level, since a result depends on it.
 	Fixed bool `json:"fixed"`
-	// When says what makes the rule fire, and Example shows it.
+	// NeedsPullRequest means that the rule looks at a diff, a thread or a configuration, so [Parse] never raises it.
+	NeedsPullRequest bool `json:"needs_pull_request"`
+	// When says what makes the rule fire. Example is a text that does so or, if it needs a pull request, describes one.
 	When    string `json:"when"`
 	Example string `json:"example"`
+}
+
+// Rules lists every rule.
+func Rules() []RuleInfo { return slices.Clone(rules) }
+
+var rules = []RuleInfo{
+	{
+		Rule: RuleRefused, Default: Error, Fixed: true,
+		When:    "The text is binary or past a limit: 1 MiB, 32 levels of nesting, 2,000 rows in a table. None of it is read.",
+		Example: "- - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - - too deep",
+	},
+	{
+		Rule: RuleNearMiss, Default: Warning,
+		When:    "Text looks like a document and is not read as one: a verdict with no sign of QA, or a comment that is all code.",
+		Example: "Verdict: PASS",
+	},
+	{
+		Rule: RuleSecret, Default: Error,
+		When:    "A text that holds a document also holds a token, a key or a password.",
+		Example: "QA Verdict: FAIL\nSigned in with password=<the real one>",
+	},
+	{
+		Rule: RuleUnknownResult, Default: Error, Fixed: true,
+		When:    "A verdict has no result that can be counted.",
+		Example: "QA Verdict: PSAS",
+	},
+	{
+		Rule: RuleConflictingResults, Default: Error, Fixed: true,
+		When:    "One text gives a task both a pass and a failure.",
+		Example: "QA Verdict: PASS\nQA Verdict: FAIL",
+	},
+	{
+		Rule: RuleUnmetCriterion, Default: Error, Fixed: true,
+		When:    "A PASS has an unticked or failing criterion.",
+		Example: "QA Verdict: PASS\n- [ ] The account locks after five tries",
+	},
+	{
+		Rule: RuleUnclearCommit, Default: Error, Fixed: true,
+		When:    "A PASS names two commits, or one with fewer than 7 digits.",
+		Example: "QA Verdict: PASS at 4be1f07\nCommit: 9f3c2ab",
+	},
+	{
+		Rule: RuleUnfilled, Default: Error, Fixed: true,
+		When:    "A PASS names its task, but still has a placeholder of its template.",
+		Example: "QA Verdict: PASS\nTask: Login form\nCommit: <commit>",
+	},
+	{
+		Rule: RuleFindingIncomplete, Default: Warning,
+		When:    "A FAIL's finding lacks a severity, Expected, Actual, Fix or a file.",
+		Example: "QA Verdict: FAIL\n\nIssue 1: the page reloads with no message",
+	},
+	{
+		Rule: RulePassWithoutEvidence, Default: Warning,
+		When:    "A PASS shows nothing that was checked.",
+		Example: "QA Verdict: PASS",
+	},
+	{
+		Rule: RuleGateUnmet, Default: Error, Fixed: true,
+		When:    "A gate claims to pass, or claims nothing, and its rows say otherwise.",
+		Example: "## Phase Gate\n| Criterion | Threshold | Result | Evidence |\n| Coverage | >= 80% | PASS | 72% |",
+	},
+	{
+		Rule: RulePhaseSkipped, Default: Warning,
+		When:    "A gate's To is not the phase after its From.",
+		Example: "## Phase Gate\n| From | Phase 1 |\n| To | Phase 3 |",
+	},
+	{
+		Rule: RuleHandoffIncomplete, Default: Warning,
+		When:    "A handoff has no From or no To, or a box has no Why or no Carry. It starts no agent.",
+		Example: "## Handoff\nFrom: planner",
+	},
+	{
+		Rule: RuleSectionMissing, Default: Warning,
+		When:    "Another part of the shape is missing: acceptance criteria, the Out scope, the depth, the expected return, or a BLOCKED return's blocker.",
+		Example: "STATUS: BLOCKED\nFILES CHANGED: none",
+	},
+	{
+		Rule: RuleVagueCarry, Default: Warning,
+		When:    "A Carry names no file, symbol, command or expected behaviour.",
+		Example: "HANDOFF\nFrom: planner\nTo: implementer\nWhy: the plan is ready\nCarry: see above",
+	},
+	{
+		Rule: RuleSelfHandoff, Default: Warning,
+		When:    "From and To are the same agent.",
+		Example: "## Handoff\nFrom: planner\nTo: planner",
+	},
+	{
+		Rule: RuleChainTooLong, Default: Warning,
+		When:    "One comment chains more than four agents in sequence.",
+		Example: "[SEQUENTIAL]\nplanner → tdd-guide → implementer → code-reviewer → doc-updater",
+	},
+	{
+		Rule: RuleDepthExceeded, Default: Error,
+		When:    "The nesting depth is above handoffs.max_nesting, or an agent at the maximum dispatches another.",
+		Example: "# Handoff: add lockout\nFrom: planning\nTo: development\nNesting depth: 4/3",
+	},
+	{
+		Rule: RuleDepthMiscounted, Default: Warning, NeedsPullRequest: true,
+		When:    "The nesting depth is not the sender's plus one.",
+		Example: "An agent that was handed depth 1 hands off at depth 3.",
+	},
+	{
+		Rule: RuleInlinedArtifact, Default: Warning,
+		When:    "A diff, a plan or a file is pasted into a handoff where its path belongs.",
+		Example: "## Handoff\nFrom: planner\nTo: implementer\n~~~\ndiff --git a/web/login.go b/web/login.go\n@@ -1 +1 @@\n~~~",
+	},
+	{
+		Rule: RuleOutOfScope, Default: Error, NeedsPullRequest: true,
+		When:    "The pull request changes a path under a handoff's Out.",
+		Example: "The handoff says \"Out: billing/\", and billing/tax.go changes.",
+	},
+	{
+		Rule: RuleBeyondScope, Default: Warning, NeedsPullRequest: true,
+		When:    "The pull request changes a path that a handoff's In does not cover.",
+		Example: "The handoff says \"In: web/\", and api/users.go changes.",
+	},
+	{
+		Rule: RuleStrayHandoff, Default: Warning, NeedsPullRequest: true,
+		When:    "The pull request commits a scratch handoff file.",
+		Example: "The pull request adds lockout-handoff-20261201-101500.md.",
+	},
+	{
+		Rule: RuleUncoveredCriterion, Default: Warning, NeedsPullRequest: true,
+		When:    "A PASS leaves one of the handoff's acceptance criteria unverified.",
+		Example: "The handoff asks for an error message and a lockout, and the PASS verifies only the message.",
+	},
+	{
+		Rule: RuleRetryScope, Default: Warning, NeedsPullRequest: true,
+		When:    "A retry changes files that no finding named, tests aside.",
+		Example: "The finding names web/login.go, and the next push also changes web/theme.css.",
+	},
+	{
+		Rule: RuleReturnMismatch, Default: Warning,
+		When:    "A return's FILES CHANGED disagrees with the diff, or a DONE lists no tests or a failing one.",
+		Example: "STATUS: DONE\nFILES CHANGED: web/login.go\nTESTS RUN: go test ./web → FAIL",
+	},
+	{
+		Rule: RuleUnknownAgent, Default: Warning, NeedsPullRequest: true,
+		When:    "A handoff's To is not a configured agent.",
+		Example: "The handoff says \"To: tester\", and the agents are qa and developer.",
+	},
+	{
+		Rule: RuleOffChain, Default: Warning,
+		When:    "A bug chain leaves out its regression test, or a handoff leaves the standard chain that it names.",
+		Example: "## Handoff\nFrom: code-explorer\nTo: release-captain\nChain: refactor",
+	},
 }

@@ -15,6 +15,7 @@ import (
 // commands make the commands, in the order that the help lists them.
 var commands = []func(*process) *cobra.Command{
 	newInitCommand,
+	newCheckCommand,
 }
 
 // A process is what a command may use of the world around it.

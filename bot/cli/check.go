@@ -1,0 +1,194 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/spf13/cobra"
+
+	"github.com/qaloop/qaloop/bot/internal/config"
+	"github.com/qaloop/qaloop/internal/markdown"
+	"github.com/qaloop/qaloop/verdicts"
+)
+
+// A checkedFile is what check found in one file.
+type checkedFile struct {
+	Path string `json:"path"`
+	verdicts.Report
+}
+
+func newCheckCommand(p *process) *cobra.Command {
+	var as, configPath string
+	cmd := &cobra.Command{
+		Use:   "check FILE...",
+		Short: "Read documents as qaloop would on a pull request",
+		Long: `Read verdicts, gates and the other documents as qaloop would on a pull request. "-" is standard input.
+
+It exits 1 on an error diagnostic or a file with no document. A well-formed FAIL exits 0.`,
+		Example: "  qaloop check verdict.md\n  gh pr view 7 --json body --jq .body | qaloop check --as gate --format json -",
+	}
+	output := formatFlag(cmd)
+	cmd.Flags().StringVar(&as, "as", "", "with `gate`, read any criteria table as a gate")
+	cmd.Flags().StringVar(&configPath, "config", "", "the configuration `file` (default "+config.Path+", if there is one)")
+	cmd.RunE = func(_ *cobra.Command, paths []string) error {
+		if len(paths) == 0 {
+			return errors.New("name a file to check, or - for standard input")
+		}
+		if as != "" && !strings.EqualFold(as, string(verdicts.KindGate)) {
+			return fmt.Errorf("--as takes only gate, not %q", as)
+		}
+		settings, err := localConfig(configPath)
+		if err != nil {
+			return err
+		}
+		options := settings.Reading()
+		options.AsGate = as != ""
+		files, err := checkFiles(p.stdin, paths, options)
+		if err != nil {
+			return err
+		}
+		return printChecked(p.stdout, files, *output)
+	}
+	return cmd
+}
+
+// localConfig reads the file at path. With no path it reads the working directory's, if there is one.
+func localConfig(path string) (config.Config, error) {
+	if path == "" {
+		if _, err := os.Stat(config.Path); errors.Is(err, fs.ErrNotExist) {
+			return config.Default(), nil
+		}
+		path = config.Path
+	}
+	data, err := readStart(path)
+	if err != nil {
+		return config.Config{}, err
+	}
+	settings, err := config.Parse(data)
+	if err != nil {
+		return config.Config{}, fmt.Errorf("%s: %w", printable(path), err)
+	}
+	return settings, nil
+}
+
+func checkFiles(stdin io.Reader, paths []string, options verdicts.Options) ([]checkedFile, error) {
+	var files []checkedFile
+	for _, path := range paths {
+		var text []byte
+		var err error
+		if path != "-" {
+			text, err = readStart(path)
+		} else if text, err = io.ReadAll(io.LimitReader(stdin, readLimit)); err != nil {
+			err = fmt.Errorf("read standard input: %w", err)
+		}
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, checkedFile{path, verdicts.Parse(string(text), options)})
+	}
+	return files, nil
+}
+
+// readLimit is just enough for a parser to see that a text is too large.
+const readLimit = markdown.MaxBytes + 1
+
+// readStart reads a file as far as readLimit.
+func readStart(path string) ([]byte, error) {
+	var data []byte
+	file, err := os.Open(path)
+	if err == nil {
+		defer file.Close()
+		if info, err := file.Stat(); err == nil && info.IsDir() {
+			return nil, fmt.Errorf("%s is a folder; name the files in it", printable(path))
+		}
+		data, err = io.ReadAll(io.LimitReader(file, readLimit))
+	}
+	if cause, ok := errors.AsType[*fs.PathError](err); ok {
+		err = fmt.Errorf("cannot read %s: %w", printable(path), cause.Err)
+	}
+	return data, err
+}
+
+// printable escapes a name that holds characters which a terminal would act on.
+func printable(name string) string {
+	if strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsPrint(r) }) {
+		return strconv.Quote(name)
+	}
+	return name
+}
+
+func printChecked(w io.Writer, files []checkedFile, output format) error {
+	var err error
+	if output == formatJSON {
+		err = writeJSON(w, struct {
+			Files []checkedFile `json:"files"`
+		}{files})
+	} else {
+		var text strings.Builder
+		for _, file := range files {
+			file.describe(&text)
+		}
+		_, err = io.WriteString(w, text.String())
+	}
+	if err == nil && slices.ContainsFunc(files, checkedFile.hasFindings) {
+		return errFindings
+	}
+	return err
+}
+
+func (f checkedFile) hasFindings() bool {
+	return len(f.Documents) == 0 || slices.ContainsFunc(f.Diagnostics, func(d verdicts.Diagnostic) bool { return d.Severity == verdicts.Error })
+}
+
+func (f checkedFile) describe(w io.Writer) {
+	path := printable(f.Path)
+	for _, doc := range f.Documents {
+		fmt.Fprintf(w, "%s:%d: %s\n", path, doc.Line, describeDocument(doc))
+		if doc.Gate != nil {
+			describeGate(w, doc.Gate)
+		}
+	}
+	for _, d := range f.Diagnostics {
+		fmt.Fprintf(w, "%s:%d: %s: %s [%s]\n", path, d.Line, d.Severity, d.Message, d.Rule)
+	}
+	if len(f.Documents)+len(f.Diagnostics) == 0 {
+		fmt.Fprintf(w, "%s: no document; a verdict begins with \"QA Verdict: PASS\" or \"QA Verdict: FAIL\", outside code and quotes\n", path)
+	}
+}
+
+func describeDocument(doc verdicts.Document) string {
+	parts := []string{strings.TrimSpace(string(doc.Kind) + " " + strings.ToUpper(string(doc.Result)))}
+	if task := strings.TrimSpace(doc.TaskID + " " + doc.Task); task != "" {
+		parts = append(parts, "task "+strconv.Quote(task))
+	}
+	if doc.Attempt > 0 {
+		parts = append(parts, fmt.Sprint("attempt ", doc.Attempt))
+	}
+	if doc.Commit != "" {
+		parts = append(parts, "commit "+doc.Commit)
+	}
+	switch n := len(doc.Findings); {
+	case n == 1:
+		parts = append(parts, "1 finding")
+	case n > 1:
+		parts = append(parts, fmt.Sprint(n, " findings"))
+	}
+	return strings.Join(parts, ", ")
+}
+
+func describeGate(w io.Writer, gate *verdicts.Gate) {
+	for _, c := range gate.Criteria {
+		row := c.Name
+		if c.Threshold != "" {
+			row += fmt.Sprintf(" (%s: %s)", c.Threshold, c.Comparison)
+		}
+		fmt.Fprintf(w, "  %s %s\n", strings.ToUpper(string(c.Result)), row)
+	}
+}

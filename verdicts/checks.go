@@ -1,0 +1,193 @@
+package verdicts
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/qaloop/qaloop/internal/markdown"
+	"github.com/qaloop/qaloop/verdicts/internal/words"
+)
+
+// A check is a line of a verdict that marks one criterion as passed or failed.
+type check struct {
+	*line
+	result Result
+}
+
+var (
+	// asides are the sections whose open boxes and crosses are not criteria.
+	asides = words.NewSet("follow up, follow ups, followup, followups, next, optional, suggestion, suggestions, improvement, improvements, non blocking, nonblocking, " +
+		"out of scope, future, post merge, after merge, nice to have, nits, recommendations, legend, definition of done, retry instructions")
+	// otherRuns are the columns that show how something else did.
+	otherRuns    = words.NewSet(earlierPhrases, "before, expected, base, baseline, main, master, without, was, round, attempt, mutant, mutation, red, severity, priority, blocking")
+	testLabels   = words.NewSet("tests, test, test results, test suite, tests run, unit tests, integration tests, e2e, e2e tests, ci, build, lint, checks")
+	shownAsProof = words.NewSet("verified, verification, evidence, what was verified, what was tested, what i checked, checked, tested, functional verification")
+)
+
+// readChecks lists the criteria that a verdict marks, in lists, tables and fields.
+func readChecks(lines []*line) []check {
+	var checks []check
+	var header []words.Tokens
+	for i, l := range lines {
+		if l.Cells == nil || !l.Continues {
+			header = nil
+		}
+		if l.Header || l.Cells != nil && !l.Continues && readColumns(l) != nil {
+			for _, cell := range l.Cells {
+				header = append(header, words.Split(cell, labelTokens))
+			}
+			continue
+		}
+		var result Result
+		switch {
+		case l.past, l.Box == markdown.Unticked && len(l.head) <= 3 && verdictWords.read(l.head).result != "" && !lines[max(0, i-1)].past:
+		case l.Cells != nil:
+			result = rowResult(l, header)
+		default:
+			result = itemResult(l)
+		}
+		if result != "" && !l.isAside() {
+			checks = append(checks, check{l, result})
+		}
+	}
+	return checks
+}
+
+// isAside reports whether the line stands in a section of things to do later.
+func (l *line) isAside() bool {
+	for s := l.section; s != nil; s = s.section {
+		if title := s.head[:s.labelEnd()]; !qaWords.In(title) && asides.In(s.head) {
+			return true
+		}
+	}
+	return false
+}
+
+// markOf reads a cell or the end of an item as the mark of one check.
+func markOf(t words.Tokens) Result {
+	o := checkWords.read(t)
+	rest := t.FromWord()
+	marks := t[:len(t)-len(rest)]
+	switch {
+	case o.result == Fail && (!o.loose || hasMark(marks, words.Cross)) && rest.At(0) != "blocking" && rest.At(0) != "rejected" && rest.At(0) != "denied":
+		return Fail
+	case o.result == Pass && rest.At(0) != "yes", o.result == "" && hasMark(marks, words.Tick):
+		return Pass
+	}
+	return ""
+}
+
+func rowResult(l *line, header []words.Tokens) Result {
+	if len(header) > 0 && counters.Begins(header[0]) || counters.Begins(l.head) && l.head.IsNumber(1) {
+		return "" // a table of rounds
+	}
+	if l.label != "" && tallyOfFailures(l) {
+		return Fail
+	}
+	hasResult := slices.ContainsFunc(header, func(name words.Tokens) bool { return resultColumns.Has(name.Key()) })
+	var result Result
+	for i, cell := range l.Cells {
+		t := words.Split(cell, labelTokens)
+		var name words.Tokens
+		if i < len(header) {
+			name = header[i]
+		}
+		isResult := resultColumns.Has(name.Key())
+		shouts := len(t) > 0 && (!t[0].Word || t[0].Upper && i > 0)
+		if !isResult && (hasResult || otherRuns.In(name) || !shouts && (header != nil || i == 0)) {
+			continue
+		}
+		result = worse(result, markOf(t))
+	}
+	if result == Fail && settled.In(split(l.Text)) || result == Pass && l.label != "" && (plainLabels[l.label] != 0 || qaWords.In(l.head)) {
+		return ""
+	}
+	return result
+}
+
+// tallyOfFailures reports whether a field counts failures, as "Failed: 2" and "Tests: 9 passed, 1 failed" do.
+func tallyOfFailures(l *line) bool {
+	switch l.label {
+	case "failed", "failing", "failures", "tests failed", "failed tests", "failing tests":
+		t := words.Split(l.value, 2)
+		return t.IsNumber(0) && t.At(0) != "0"
+	}
+	if !testLabels.Has(l.label) {
+		return false
+	}
+	t := split(l.value)
+	for i := range t {
+		if countsFailures(t[i:]) {
+			return !settled.In(t)
+		}
+	}
+	return false
+}
+
+func itemResult(l *line) Result {
+	switch {
+	case l.Box == markdown.Unticked, l.label != "" && tallyOfFailures(l):
+		return Fail
+	case !l.Item && l.Box == markdown.NoBox && l.label == "" && l.head.At(0) != words.Cross && l.head.At(0) != "[",
+		counters.Begins(l.head) && l.head.IsNumber(1), earlier.Begins(l.head), l.head.At(0) == "red", findingParts[l.label] != noPart && !l.Item && l.label != "result":
+		return ""
+	}
+	t := l.head
+	if len(t) == labelTokens {
+		t = split(l.Text)
+	}
+	var result Result
+	for i := range t {
+		// A mark stands at the start, or after a separator. In running text only capitals or a symbol make one.
+		if i > 0 && (t[i-1].Word || strings.Contains(",;./", t[i-1].Text)) && t[i].Text != words.Cross {
+			continue
+		}
+		rest := t[i:].FromWord()
+		_, n := checkWords.phrase(rest)
+		shouts := t[i].Text == words.Cross || t[i].Text == words.Tick || t[i].Upper
+		ends := t[i].Word && n > 0 && n == len(rest.Clause()) && i > 0 && len(rest[n:].FromWord()) == 0
+		if (shouts || ends) && (n == 0 || rest.At(n) != ":" || !rest.IsNumber(n+1)) && t.At(i-1) != "=" {
+			if mark := markOf(t[i:]); mark == Fail && result == Pass && t.At(i-1) == "[" {
+				continue // "[PASS] it prints a [FAIL] row"
+			} else if mark != "" {
+				result = worse(result, mark)
+			}
+		}
+	}
+	switch {
+	case result == Fail && settled.In(t), result == Pass && (!l.Item || plainLabels[l.label] != 0 || qaWords.In(t[:min(len(t), 2)])):
+		result = ""
+	case result == Fail && !l.Item && (plainLabels[l.label] > rankDetail || qaWords.In(l.head)):
+		return "" // the verdict itself
+	}
+	if result == "" && l.Box == markdown.Ticked {
+		return Pass
+	}
+	return result
+}
+
+// readVerified lists what a verdict says it checked and found good.
+func readVerified(lines []*line) []string {
+	results := map[*line]Result{}
+	for _, c := range readChecks(lines) {
+		results[c.line] = c.result
+	}
+	var verified []string
+	for _, l := range lines {
+		switch result := results[l]; {
+		case l.past || result == Fail:
+		case result == Pass, l.Item && !l.isLeadIn() && l.section != nil && shownAsProof.Has(l.section.label):
+			verified = append(verified, keep(l.Text))
+		case l.label == "verified" && !isNothing(l.value):
+			verified = append(verified, keep(l.value))
+		}
+	}
+	return verified
+}
+
+// hasEvidence reports whether the lines show some work, short of a list of criteria.
+func (r *reader) hasEvidence(lines []*line) bool {
+	proof, _ := entries(lines, shownAsProof)
+	tests, _ := entries(lines, testLabels)
+	return len(proof)+len(tests) > 0 || len(r.blocksIn(lines[0].Number, r.endOf(lines))) > 0
+}

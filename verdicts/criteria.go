@@ -1,0 +1,258 @@
+package verdicts
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/qaloop/qaloop/internal/markdown"
+	"github.com/qaloop/qaloop/verdicts/internal/threshold"
+	"github.com/qaloop/qaloop/verdicts/internal/words"
+)
+
+// A column is what one column of a criteria table holds.
+type column int
+
+const (
+	otherColumn column = iota
+	nameColumn
+	thresholdColumn
+	valueColumn
+	resultColumn
+	evidenceColumn
+)
+
+const resultColumnNames = "result, results, status, verdict, outcome, pass fail, pass, passed, met, ok"
+
+var (
+	resultColumns = words.NewSet(resultColumnNames)
+	columnNames   = indexed(map[column]string{
+		nameColumn:      "criterion, criteria, check, metric, requirement, name, item, gate, test, description, field",
+		thresholdColumn: "threshold, target, limit, required, expected, budget, goal, bar, slo",
+		valueColumn:     "measured, measurement, actual, value, observed, current, achieved, score",
+		resultColumn:    resultColumnNames,
+		evidenceColumn:  "evidence, proof, notes, note, details, detail, source, link, comment, comments, reference",
+	})
+)
+
+func columnOf(cell string) column {
+	if len(cell) > 40 {
+		return otherColumn
+	}
+	key := words.Split(cell, labelTokens).Key()
+	if c, ok := columnNames[key]; ok {
+		return c
+	}
+	// "Measured value" and "Pass threshold" are named by a word that says more than the other.
+	first, second, _ := strings.Cut(key, " ")
+	a, b := columnNames[first], columnNames[second]
+	switch {
+	case a == otherColumn || b == otherColumn:
+		return otherColumn
+	case a == nameColumn, b == thresholdColumn, b == nameColumn:
+		return b
+	}
+	return a
+}
+
+// readColumns returns the columns of a criteria table, if the row is the header of one.
+func readColumns(l *line) []column {
+	columns := make([]column, len(l.Cells))
+	known := 0
+	for i, cell := range l.Cells {
+		if columns[i] = columnOf(cell); columns[i] != otherColumn {
+			known++
+		}
+		if o := verdictWords.read(words.Split(cell, 4)); o.result != "" && (!l.Header || columns[i] == otherColumn) && !o.loose {
+			return nil
+		}
+	}
+	if !slices.Contains(columns, thresholdColumn) && !slices.Contains(columns, resultColumn) || !l.Header && (known < 2 || 2*known <= len(columns)) {
+		return nil
+	}
+	for i, cell := range l.Cells {
+		if key := split(cell).Key(); !slices.Contains(columns, nameColumn) && columns[i] == otherColumn && key != "" && key != "id" && key != "no" {
+			columns[i] = nameColumn
+		}
+	}
+	return columns
+}
+
+// guessColumns is for a row with no header. It takes the protocol's order around the cell that holds a result.
+func guessColumns(l *line) []column {
+	columns := make([]column, len(l.Cells))
+	order := []column{nameColumn, thresholdColumn, valueColumn}
+	for i, cell := range l.Cells {
+		t := split(cell)
+		switch {
+		case i == 0 && len(t) <= 1 && t.IsNumber(0):
+		case len(order) < 3 && (checkWords.read(t).result != "" || markOf(t) != ""):
+			columns[i], order = resultColumn, nil
+		case len(order) > 0:
+			columns[i], order = order[0], order[1:]
+		default:
+			columns[i] = evidenceColumn
+		}
+	}
+	return columns
+}
+
+// A row is a criterion as it is written.
+type row struct {
+	Criterion
+	results []string
+}
+
+func newRow(l *line, columns []column) row {
+	r := row{Criterion: Criterion{Line: l.Number}}
+	for i, cell := range l.Cells {
+		c := evidenceColumn
+		if i < len(columns) {
+			c = columns[i]
+		}
+		switch {
+		case c == nameColumn && (r.Name == "" || split(r.Name).IsNumber(0)):
+			r.Name = keep(cell)
+		case c == thresholdColumn && r.Threshold == "":
+			r.Threshold = keep(cell)
+		case c == valueColumn && r.Value == "":
+			r.Value = keep(cell)
+		case c == resultColumn:
+			r.results = append(r.results, cell)
+		case c == evidenceColumn && isBlank(r.Evidence):
+			r.Evidence = keep(cell)
+		}
+		// A row that is out of step with its header must not hide a failure.
+		if t := words.Split(cell, 3); c != resultColumn && c != nameColumn && len(t) > 0 && (t[0].Upper && failures.Begins(t) || t[0].Text == words.Cross) {
+			r.results = append(r.results, cell)
+		}
+	}
+	return r
+}
+
+// itemRow reads a criterion that is written as a list item, with its evidence after a dash or a colon.
+func itemRow(l *line, result Result) row {
+	r := row{Criterion: Criterion{Line: l.Number, Name: keep(l.Text)}, results: []string{string(result)}}
+	if l.Box == markdown.Unticked {
+		r.results = []string{"unticked"}
+	}
+	if l.value != "" {
+		r.Name, r.Evidence = keep(strings.TrimRight(strings.TrimSuffix(l.Text, l.value), " :—–-=")), keep(l.value)
+	}
+	if at := strings.IndexAny(r.Name, "≥≤<>"); at > 0 {
+		r.Name, r.Threshold = strings.TrimSpace(r.Name[:at]), r.Name[at:]
+	}
+	return r
+}
+
+var unmeasured = words.NewSet("not measured, not run, not tested, not assessed, not checked, not available, not yet, pending, tbd, tbc, todo, unknown, to be, to follow, no evidence, no data, skipped")
+
+// isBlank reports whether a cell shows nothing: it is empty, a placeholder, a promise, or only the result again.
+func isBlank(cell string) bool {
+	t := split(cell).FromWord()
+	return isNothing(cell) || unmeasured.Begins(t) || len(t) > 0 && verdictWords.pass.Match(t) == len(t.Clause()) && len(t[len(t.Clause()):].FromWord()) == 0
+}
+
+// measured returns the row's own measurement: its value, or else a result cell with a number in it.
+func (r row) measured() string {
+	if !isBlank(r.Value) || strings.EqualFold(r.Value, "none") || strings.EqualFold(r.Value, "no") {
+		return r.Value
+	}
+	for _, cell := range r.results {
+		if slices.ContainsFunc(split(cell), hasDigit) {
+			return keep(cell)
+		}
+	}
+	return ""
+}
+
+// compare holds the row against a threshold, and returns the text that it compared.
+func (r row) compare(text string) (Comparison, string) {
+	t, err := threshold.Parse(text)
+	if err != nil {
+		return NotCompared, ""
+	}
+	outcome, value := threshold.Uncertain, r.measured()
+	switch {
+	case value != "" && (value == r.Value || markOf(split(value)) == ""):
+		outcome = t.Compare(value)
+	case value != "":
+		outcome = t.CompareProse(strings.TrimLeftFunc(value, func(c rune) bool { return !strings.ContainsRune("0123456789(:—+-<>~", c) }), r.Name)
+	}
+	if outcome == threshold.Uncertain && value != r.Value || value == "" {
+		outcome, value = t.CompareProse(r.Evidence, r.Name), r.Evidence
+	}
+	return map[threshold.Outcome]Comparison{threshold.Uncertain: NotCompared, threshold.Met: Met, threshold.Missed: Missed}[outcome], value
+}
+
+// judge computes the row's result. It returns the reason for a failure, with its fix.
+func (r *row) judge() (fault string) {
+	var compared string
+	r.Comparison, compared = r.compare(r.Threshold)
+	r.Result = Fail
+	name, stated := quote(r.Name), false
+	for _, cell := range r.results {
+		t := split(cell)
+		switch o := checkWords.read(t); {
+		case o.result == Pass || o.result == "" && !o.template && markOf(t) == Pass && !qualifiers.In(t):
+			stated = true
+		case o.result == "" && slices.ContainsFunc(t, hasDigit) && !failures.In(t) && !hasMark(t, words.Cross):
+			// A value in the Result column.
+			stated = stated || hasMark(t, words.Tick) || checkWords.read(t[len(t)-1:]).result == Pass || t.At(len(t)-1) == ")" && checkWords.read(t[max(0, len(t)-2):]).result == Pass
+		case isNothing(cell) && o.result == "" && len(t.FromWord()) == 0:
+			return fmt.Sprintf("%s has no result; measure it, and write PASS or FAIL", name)
+		default:
+			return fmt.Sprintf("%s is marked %s; meet it, and post the gate again", name, quote(cell))
+		}
+	}
+	switch {
+	case r.Comparison == Missed:
+		return fmt.Sprintf("%s misses its threshold %s with %s; meet it, and post the gate again", name, quote(r.Threshold), quote(compared))
+	case r.measured() == "" && isBlank(r.Evidence):
+		return fmt.Sprintf("%s has no evidence; add a measured value or a link", name)
+	case !stated && r.Comparison != Met:
+		return fmt.Sprintf("%s has no result, and its value cannot be compared; write PASS or FAIL in a Result column", name)
+	}
+	r.Result = Pass
+	return ""
+}
+
+// Validate reports whether values can be compared with the requirement's threshold. It need not have one.
+func (r Requirement) Validate() error {
+	if r.Threshold == "" {
+		return nil
+	}
+	if _, err := threshold.Parse(r.Threshold); err != nil {
+		return fmt.Errorf("threshold %s cannot be compared: %w", quote(r.Threshold), err)
+	}
+	return nil
+}
+
+// hold holds the rows to a requirement, and fails those that miss it.
+func (r Requirement) hold(rows []row, gateLine int) []fault {
+	var faults []fault
+	found, name := false, markdown.Fold(r.Name)
+	for i := range rows {
+		row := &rows[i]
+		if short, _, _ := strings.Cut(row.Name, " ("); markdown.Fold(row.Name) != name && markdown.Fold(short) != name {
+			continue
+		}
+		if found = true; r.Threshold == "" {
+			continue
+		}
+		switch comparison, value := row.compare(r.Threshold); comparison {
+		case Met:
+			continue
+		case Missed:
+			row.Comparison = Missed
+			faults = append(faults, fault{row.Line, fmt.Sprintf("%s misses the threshold %s of gate.criteria with %s; meet it, and post the gate again", quote(row.Name), quote(r.Threshold), quote(value))})
+		case NotCompared:
+			faults = append(faults, fault{row.Line, fmt.Sprintf("%s has no value that can be compared with the threshold %s of gate.criteria; give one number, with its unit, in a Measured column", quote(row.Name), quote(r.Threshold))})
+		}
+		row.Result = Fail
+	}
+	if !found {
+		return []fault{{gateLine, fmt.Sprintf("%s is required by gate.criteria and is missing; add a row with that name", quote(r.Name))}}
+	}
+	return faults
+}

@@ -1,0 +1,282 @@
+// Package threshold holds a measured value against a threshold, both as people write them.
+//
+// Arithmetic is exact. Where a text can be read in several ways, there is an outcome only if all of them agree.
+package threshold
+
+import (
+	"errors"
+	"math/big"
+	"slices"
+	"strings"
+
+	"github.com/qaloop/qaloop/verdicts/internal/words"
+)
+
+// Outcome is the result of a comparison.
+type Outcome int
+
+// The outcomes.
+const (
+	Uncertain Outcome = iota
+	Met
+	Missed
+)
+
+// longest is the length of the longest text that is searched for a number.
+const longest = 400
+
+type relation int
+
+const (
+	unstated relation = iota
+	exactly
+	atLeast
+	above
+	atMost
+	below
+)
+
+// relations are tried in order, so a phrase comes before any that it ends with.
+var relations = []struct {
+	relation      relation
+	before, after string
+}{
+	{atLeast, ">=,at least,no less than,not less than,no fewer than,not below,not under,min,min.,minimum,minimum of,floor", "+,or more,or higher,or above,or greater,minimum,min"},
+	{atMost, "<=,at most,no more than,not more than,no greater than,not above,not over,not exceed,up to,within,max,max.,maximum,maximum of,limit", "or less,or fewer,or lower,or below,or under,maximum,max"},
+	{above, ">,above,over,more than,greater than,higher than", ""},
+	{below, "<,under,below,less than,fewer than,lower than", ""},
+	{exactly, "=,exactly,equals,equal to", ""},
+}
+
+func (q quantity) relation() relation {
+	before, after := strings.TrimRight(q.before, " :+"), strings.TrimLeft(q.after, " (")
+	for _, r := range relations {
+		for phrase := range strings.SplitSeq(r.before, ",") {
+			if rest, ok := strings.CutSuffix(before, phrase); ok && (!inName(phrase[0]) || !inName(at(rest, len(rest)-1))) {
+				return r.relation
+			}
+		}
+	}
+	for _, r := range relations[:2] {
+		for phrase := range strings.SplitSeq(r.after, ",") {
+			if rest, ok := strings.CutPrefix(after, phrase); ok && !inName(at(rest, 0)) {
+				return r.relation
+			}
+		}
+	}
+	return unstated
+}
+
+// A Threshold is the range in which a value must lie.
+type Threshold struct {
+	quantity
+	relation relation
+}
+
+var negations = words.NewSet("not, never, no, !, ≠, or equal")
+
+// Parse reads a threshold such as "≥ 80%", "under 200 ms", "1–5" or a bare 0 or 100%.
+func Parse(text string) (Threshold, error) {
+	if len(text) > longest {
+		return Threshold{}, errors.New("it is too long; write a direction and one number, such as >= 80%")
+	}
+	all := quantities(text)
+	if len(all) > 1 {
+		all = slices.DeleteFunc(all, func(q quantity) bool { return q.inBrackets })
+	}
+	if len(all) != 1 {
+		return Threshold{}, errors.New("it needs exactly one number or range, such as >= 80% or 100-200 ms")
+	}
+	t := Threshold{all[0], all[0].relation()}
+	if t.relation == unstated && (t.upTo != nil || t.number.Sign() == 0 || t.isWhole()) {
+		t.relation = exactly
+	}
+	negated := t.relation != atLeast && t.relation != atMost && negations.In(words.Split(t.before, longest))
+	if t.relation == unstated || negated || t.upTo != nil && t.upTo.Cmp(t.number) < 0 {
+		return Threshold{}, errors.New("it does not say which way is better; begin with >=, >, <=, < or =")
+	}
+	return t, nil
+}
+
+// isWhole reports whether the quantity is 100%, or a fraction such as 28/28.
+func (q quantity) isWhole() bool {
+	return q.unit.dimension == percent && q.number.Cmp(hundred) == 0 || q.outOf != nil && q.outOf.Cmp(q.number) == 0
+}
+
+var hundred = big.NewRat(100, 1)
+
+// Compare holds a measured value against the threshold.
+func (t Threshold) Compare(value string) Outcome {
+	return t.compareAny(value, func(quantity) bool { return true })
+}
+
+var (
+	changes  = words.NewSet("up, down, by, was, from, previously, baseline, target, threshold, limit, +, dropped, rose, gained, lost")
+	trailing = words.NewSet("faster, slower, more, less, higher, lower, better, worse, above, below, over main, margin, headroom, improvement, increase, decrease, drop")
+	findings = words.NewSet("found, open, remain, remaining, left, error, errors, failure, failures, failed, failing, violation, violations")
+)
+
+// CompareProse is Compare for evidence, in which a number may be about something else. Name is what is measured.
+func (t Threshold) CompareProse(evidence, name string) Outcome {
+	subject := words.Split(name+" "+t.after, longest)
+	return t.compareAny(evidence, func(q quantity) bool {
+		before, after := words.Split(q.before, longest), words.Split(q.after, longest).Clause()
+		after = after[:min(len(after), 3)]
+		switch {
+		case changes.Has(before.At(len(before) - 1)), before.At(len(before)-1) == "+", trailing.Begins(after):
+			return false
+		case q.outOf != nil:
+			return t.relation != below && t.relation != atMost && !findings.In(after)
+		case q.unit.dimension != count:
+			return q.unit.dimension == t.unit.dimension
+		}
+		alone := len(after) == 0 && (len(before) == 0 || strings.Contains("=:(—", before.At(len(before)-1)))
+		counted := findings.In(after) && t.relation != atLeast && t.relation != above || q.number.Sign() == 0 && t.number.Sign() == 0
+		last := before[max(0, len(before)-1):]
+		return alone || t.unit.dimension == count && t.outOf == nil && (counted || shareWord(after, subject) || len(after) == 0 && shareWord(last, subject))
+	})
+}
+
+func shareWord(a, b words.Tokens) bool {
+	stem := func(t words.Token) string { return strings.TrimRight(t.Text, "iesy") }
+	return slices.ContainsFunc(a, func(x words.Token) bool {
+		return len(x.Text) > 2 && x.Word && slices.ContainsFunc(b, func(y words.Token) bool { return stem(x) == stem(y) })
+	})
+}
+
+// compareAny compares the one number of text that is in the threshold's terms, if there is just one.
+func (t Threshold) compareAny(text string, relevant func(quantity) bool) Outcome {
+	if len(text) > longest {
+		return Uncertain
+	}
+	all := quantities(text)
+	several := len(all) > 1
+	all = prefer(all, func(q quantity) bool { return t.unit.dimension != count && q.unit.dimension == t.unit.dimension })
+	all = prefer(all, func(q quantity) bool { return !q.inBrackets })
+	if len(all) != 1 || !relevant(all[0]) || several && all[0].unit.dimension != t.unit.dimension && all[0].outOf == nil {
+		return Uncertain
+	}
+	value := all[0]
+	outcome := Uncertain
+	for i, reading := range t.readings(value) {
+		if next := reading.compare(); i == 0 {
+			outcome = next
+		} else if next != outcome {
+			return Uncertain
+		}
+	}
+	return outcome
+}
+
+// prefer keeps the quantities that are wanted, unless none is.
+func prefer(all []quantity, wanted func(quantity) bool) []quantity {
+	if !slices.ContainsFunc(all, wanted) {
+		return all
+	}
+	return slices.DeleteFunc(all, func(q quantity) bool { return !wanted(q) })
+}
+
+// A reading is one way to put a threshold and a value in the same terms.
+type reading struct{ allowed, measured interval }
+
+func (t Threshold) readings(value quantity) []reading {
+	var all []reading
+	// read divides each side by a number that puts it in the terms of the other.
+	read := func(thresholdBy, valueBy *big.Rat, kilo int64) {
+		all = append(all, reading{t.interval(t.relation, thresholdBy, kilo), value.interval(value.relation(), valueBy, kilo)})
+	}
+	small := func(q quantity) bool { return q.number.Cmp(one) <= 0 }
+	want, have := t.unit.dimension, value.unit.dimension
+	switch {
+	case t.outOf != nil && value.outOf != nil:
+		read(t.outOf, value.outOf, 0)
+	case t.outOf != nil && have == percent:
+		read(t.outOf, hundred, 0)
+	case value.outOf != nil && want == percent:
+		read(hundred, value.outOf, 0)
+	case value.outOf != nil && want == count:
+		read(one, one, 0)
+		if small(t.quantity) && !t.number.IsInt() {
+			all = nil
+			read(one, value.outOf, 0)
+		} else if t.number.Sign() == 0 && value.isWhole() {
+			return nil // "28/28" beside "0 failures" counts the passes
+		}
+	case want == have && !differentUnits(t.after, value.after):
+		read(one, one, 1000)
+		read(one, one, 1024)
+	case want == percent && have == count:
+		if read(one, one, 0); small(value) {
+			read(hundred, one, 0)
+		}
+	case want == count && have == percent:
+		if read(one, one, 0); small(t.quantity) {
+			read(one, hundred, 0)
+		}
+	case want == count && t.number.Sign() == 0, have == count && value.number.Sign() == 0:
+		read(one, one, 1000)
+	}
+	return all
+}
+
+// differentUnits reports whether two numbers have units that this package does not know, such as Hz and kHz, and that differ.
+func differentUnits(a, b string) bool {
+	first := func(after string) string {
+		name, _, _ := strings.Cut(strings.TrimSpace(after), " ")
+		if name = strings.TrimRight(name, ".,;)"); strings.Contains(name, "/") || strings.HasSuffix(name, "hz") || strings.HasSuffix(name, "ps") || strings.HasSuffix(name, "pm") {
+			return name
+		}
+		return ""
+	}
+	a, b = first(a), first(b)
+	return a != "" && b != "" && a != b
+}
+
+// An edge is one end of an interval. A nil number is infinite, and lean puts an open end just beside its number.
+type edge struct {
+	number *big.Rat
+	lean   int
+}
+
+type interval struct{ low, high edge }
+
+func (q quantity) interval(r relation, by *big.Rat, kilo int64) interval {
+	scaled := func(n *big.Rat) *big.Rat { return new(big.Rat).Quo(q.times(n, kilo), by) }
+	n := scaled(q.number)
+	switch {
+	case q.upTo != nil && q.upTo.Cmp(q.number) < 0:
+		return interval{edge{scaled(q.upTo), 0}, edge{n, 0}}
+	case q.upTo != nil:
+		return interval{edge{n, 0}, edge{scaled(q.upTo), 0}}
+	case r == atLeast:
+		return interval{low: edge{n, 0}}
+	case r == above:
+		return interval{low: edge{n, 1}}
+	case r == atMost:
+		return interval{high: edge{n, 0}}
+	case r == below:
+		return interval{high: edge{n, -1}}
+	}
+	return interval{edge{n, 0}, edge{n, 0}}
+}
+
+// less reports whether both edges are finite, and e lies before other.
+func (e edge) less(other edge) bool {
+	if e.number == nil || other.number == nil {
+		return false
+	}
+	order := e.number.Cmp(other.number)
+	return order < 0 || order == 0 && e.lean < other.lean
+}
+
+func (r reading) compare() Outcome {
+	allowed, measured := r.allowed, r.measured
+	switch {
+	case measured.high.less(allowed.low), allowed.high.less(measured.low):
+		return Missed
+	case allowed.low.number != nil && (measured.low.number == nil || measured.low.less(allowed.low)),
+		allowed.high.number != nil && (measured.high.number == nil || allowed.high.less(measured.high)):
+		return Uncertain
+	}
+	return Met
+}

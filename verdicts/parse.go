@@ -1,0 +1,281 @@
+package verdicts
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/qaloop/qaloop/internal/markdown"
+	"github.com/qaloop/qaloop/internal/secret"
+)
+
+// Parse reads every document in a text. It never fails: what is wrong with a text is in the report's diagnostics.
+//
+// The text may be UTF-8, UTF-16 or Windows-1252. One that is binary or past a limit gives a [RuleRefused] error and no documents.
+func Parse(text string, options Options) Report {
+	r, err := newReader(text, options)
+	if err != nil {
+		r.flag(1, RuleRefused, "%v", err)
+		return r.report
+	}
+	r.read()
+	if len(r.report.Documents) == 0 {
+		r.hintAtCode()
+	} else {
+		for _, match := range r.secrets {
+			r.flag(match.Line, RuleSecret, "this line holds a secret (%s); remove it from the text and from the text's edit history, and revoke it", match.Kind)
+		}
+	}
+	slices.SortStableFunc(r.report.Documents, func(a, b Document) int { return cmp.Compare(a.Line, b.Line) })
+	slices.SortStableFunc(r.report.Diagnostics, func(a, b Diagnostic) int { return cmp.Compare(a.Line, b.Line) })
+	return r.report
+}
+
+// MayHoldDocument is false only if [Parse] would find no document and no diagnostic in the text, whatever labels
+// the options gave. It lets a caller drop ordinary comments before it knows a repository's configuration.
+func MayHoldDocument(text string) bool {
+	r, err := newReader(text, Options{})
+	if err != nil || r.mayHoldLabel() {
+		return true
+	}
+	if code, ok := r.onlyCode(); ok {
+		if inner, err := newReader(code.Text, Options{}); err == nil && inner.mayHoldLabel() {
+			return true
+		}
+	}
+	r.read()
+	r.hintAtCode()
+	return len(r.report.Documents)+len(r.report.Diagnostics) > 0
+}
+
+// mayHoldLabel reports whether some label in the options could make a line begin a document.
+func (r *reader) mayHoldLabel() bool {
+	for i, l := range r.lines {
+		if l.isTitle() {
+			return true
+		}
+		for _, end := range l.labelEnds() {
+			said := split(l.after(end))
+			below, _ := resultBelow(r.lines[i+1:])
+			if verdictWords.read(said).result != "" || len(said.FromWord()) == 0 && below.result != "" {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// A reader holds one text while its documents are read.
+type reader struct {
+	options Options
+	// verdictLabels and gateLabels are those of the options, folded.
+	verdictLabels, gateLabels []string
+
+	page    markdown.Page
+	lines   []*line
+	secrets []secret.Match
+	// statements has an entry for each line.
+	statements []statement
+	report     Report
+}
+
+func newReader(text string, options Options) (*reader, error) {
+	r := &reader{
+		options: options, verdictLabels: foldLabels(options.VerdictLabels), gateLabels: foldLabels(options.GateLabels),
+		report: Report{Documents: []Document{}, Diagnostics: []Diagnostic{}},
+	}
+	var err error
+	if r.page, err = markdown.Read(text); err != nil {
+		return r, err
+	}
+	if r.secrets = secret.Find(r.page.Source); r.secrets != nil {
+		if r.page, err = markdown.Read(secret.Redact(r.page.Source)); err != nil {
+			return r, err
+		}
+	}
+	// Markup may have hidden a secret from the search of the source.
+	for _, l := range r.page.Lines {
+		for _, match := range secret.Find(l.Text) {
+			r.secrets = append(r.secrets, secret.Match{Kind: match.Kind, Line: l.Number})
+		}
+	}
+	r.secrets = slices.Compact(r.secrets)
+	r.lines = newLines(r.page)
+	return r, nil
+}
+
+func foldLabels(labels []string) []string {
+	var folded []string
+	for _, label := range labels {
+		if key := markdown.Fold(split(label).Key()); key != "" {
+			folded = append(folded, key)
+		}
+	}
+	return folded
+}
+
+func (r *reader) read() {
+	r.statements = make([]statement, len(r.lines))
+	for i := range r.lines {
+		r.statements[i] = r.readStatement(i)
+	}
+	r.dropQuoted()
+	for start := 0; start < len(r.lines); {
+		start = r.readDocumentAt(start)
+	}
+	if r.options.AsGate && !slices.ContainsFunc(r.report.Documents, func(d Document) bool { return d.Kind == KindGate }) {
+		if _, hasTable := readRows(r.lines); hasTable {
+			r.readGate(r.lines)
+		}
+	}
+	r.readVerdicts()
+}
+
+// dropQuoted removes the lines that run on from a quote. GitHub shows them as part of it, but a FAIL there is the author's own.
+func (r *reader) dropQuoted() {
+	kept, own := 0, false
+	for i, l := range r.lines {
+		s := r.statements[i]
+		if own = !l.Lazy || own && l.Continues || s.rank == rankQA && s.result == Fail; own {
+			r.lines[kept], r.statements[kept] = l, s
+			kept++
+		} else if s.rank == rankQA && s.result == Pass {
+			r.flag(l.Number, RuleNearMiss, "%s is part of the quote above it; put a blank line between them", quote(l.Text))
+		}
+	}
+	r.lines, r.statements = r.lines[:kept], r.statements[:kept]
+}
+
+// kindAt returns the kind of the document, other than a verdict, that may begin at line i.
+func (r *reader) kindAt(i int) Kind {
+	if isGate, _ := r.isGateTitle(r.lines[i]); isGate {
+		return KindGate
+	}
+	if isEscalationTitle(r.lines[i]) {
+		return KindEscalation
+	}
+	return ""
+}
+
+// readDocumentAt reads the document that begins at start, if any does, and returns where to look for the next.
+func (r *reader) readDocumentAt(start int) int {
+	kind := r.kindAt(start)
+	if kind == "" {
+		return start + 1
+	}
+	end := start + 1
+	for end < len(r.lines) && !r.ends(kind, start, end) {
+		end++
+	}
+	lines := r.lines[start:end]
+	read := map[Kind]func([]*line) bool{KindGate: r.readGate, KindEscalation: r.readEscalation}[kind]
+	if read(lines) {
+		for _, l := range lines {
+			l.claim = kind
+		}
+	}
+	return end
+}
+
+// ends reports whether line i begins something new after the document at start.
+func (r *reader) ends(kind Kind, start, i int) bool {
+	l, title := r.lines[i], r.lines[start]
+	deeper := l.Heading > title.Heading && title.Heading > 0
+	if s := r.statements[i]; s.rank == rankQA && l.Heading > 0 && !l.past && (s.result != "" || s.promises) {
+		return !deeper || kind != KindEscalation
+	}
+	next := r.kindAt(i)
+	if next != KindGate || kind != KindGate {
+		return next != ""
+	}
+	// The criteria and the result of a gate may have titles that could begin one.
+	_, criteriaOnly := r.isGateTitle(l)
+	return !criteriaOnly && !deeper && !statedLabels.Has(l.label) && r.hasRowsFrom(i) && r.hasRowsFrom(start)
+}
+
+// hasRowsFrom reports whether a table comes between line i and the next title of a whole gate.
+func (r *reader) hasRowsFrom(i int) bool {
+	const lookAhead = 100
+	for _, l := range r.lines[i+1 : min(len(r.lines), i+lookAhead)] {
+		if is, criteriaOnly := r.isGateTitle(l); is && !criteriaOnly || l.Cells != nil {
+			return l.Cells != nil
+		}
+	}
+	return false
+}
+
+// add completes a document of these lines, and widens it to hold the diagnostics from index since on.
+func (r *reader) add(doc Document, lines []*line, since int) {
+	for _, d := range r.report.Diagnostics[since:] {
+		doc.Line = min(doc.Line, d.Line)
+	}
+	doc.EndLine = max(doc.Line, r.endOf(lines))
+	digest := sha256.New()
+	for _, l := range lines {
+		digest.Write([]byte(markdown.Fold(l.Text)))
+	}
+	for _, block := range r.blocksIn(doc.Line, doc.EndLine) {
+		digest.Write([]byte(markdown.Fold(block.Text)))
+	}
+	doc.Digest = hex.EncodeToString(digest.Sum(nil)[:12])
+	r.report.Documents = append(r.report.Documents, doc)
+}
+
+// endOf returns the number of the last of these lines, or of the code that follows them.
+func (r *reader) endOf(lines []*line) int {
+	end := lines[len(lines)-1].Number
+	next, _ := slices.BinarySearchFunc(r.lines, end+1, func(l *line, number int) int { return cmp.Compare(l.Number, number) })
+	limit := markdown.MaxBytes
+	if next < len(r.lines) {
+		limit = r.lines[next].Number
+	}
+	for _, block := range r.blocksIn(end, limit) {
+		end = block.Line + strings.Count(block.Text, "\n")
+	}
+	return end
+}
+
+// blocksIn returns the code blocks that begin on the lines from first to last.
+func (r *reader) blocksIn(first, last int) []markdown.Block {
+	index := func(number int) int {
+		i, _ := slices.BinarySearchFunc(r.page.Blocks, number, func(b markdown.Block, n int) int { return cmp.Compare(b.Line, n) })
+		return i
+	}
+	return r.page.Blocks[index(first):index(last+1)]
+}
+
+// flag reports a fault at the level that the options give its rule.
+func (r *reader) flag(line int, rule Rule, format string, args ...any) {
+	if level := r.options.Level(rule); level != Off {
+		r.report.Diagnostics = append(r.report.Diagnostics, Diagnostic{Line: line, Severity: level, Rule: rule, Message: fmt.Sprintf(format, args...)})
+	}
+}
+
+// onlyCode returns the code that the text consists of, if it has nothing else.
+func (r *reader) onlyCode() (markdown.Block, bool) {
+	switch lines := r.page.Lines; {
+	case len(lines) == 0 && len(r.page.Blocks) == 1:
+		return r.page.Blocks[0], true
+	case len(lines) == 1 && len(r.page.Blocks) == 0 && len(lines[0].Code) == 1 && lines[0].Code[0] == lines[0].Text:
+		return markdown.Block{Line: lines[0].Number, Text: lines[0].Text}, true
+	}
+	return markdown.Block{}, false
+}
+
+// hintAtCode points out a text that is nothing but a document in a code block.
+func (r *reader) hintAtCode() {
+	code, ok := r.onlyCode()
+	if !ok {
+		return
+	}
+	inner, err := newReader(code.Text, r.options)
+	if err != nil {
+		return
+	}
+	if inner.read(); len(inner.report.Documents) > 0 {
+		r.flag(code.Line, RuleNearMiss, "this %s is set as code, which is never read; post it again without the backticks or the indentation", inner.report.Documents[0].Kind)
+	}
+}

@@ -1,0 +1,80 @@
+package verdicts
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/qaloop/qaloop/verdicts/internal/words"
+)
+
+const earlierPhrases = "previous, previously, prior, earlier, last, old, older, original, initial, former, superseded, stale, outdated, past"
+
+var (
+	earlier = words.NewSet(earlierPhrases)
+	rounds  = words.NewSet("verdict, verdicts, round, rounds, attempt, attempts, run, runs, result, results, review, reviews, report, reports, qa, comment, gate, time")
+	history = words.NewSet("history, timeline, changelog, change log, superseded, archived, for reference, example, examples, template, sample output")
+	// quoting ends a lead-in whose next lines are somebody else's words, or words that are yet to be said.
+	quoting = words.NewSet("example, e g, for instance, template, format, such as, like this, like so, said, says, wrote, posted, reported, quote, quoting, " +
+		"reply with, respond with, comment with, answer with, please post, will post, would post, then post, should post, must post, to post, " +
+		"should say, should be, would be, will be, must be, expect, hoping, waiting for, wait for, if, once, when, until")
+	// unfinished ends a line whose sentence goes on in the next.
+	unfinished = words.NewSet("the, a, an, post, posts, posted, say, says, said, write, writes, be, is, was, with, as, of, for, to, get, gets, got, not, no, until, if, once, when")
+)
+
+// placeInSections links each line to the heading or lead-in above it, and marks what only retells the past.
+func placeInSections(lines []*line) {
+	var open []*line
+	for i, l := range lines {
+		for len(open) > 0 && !holds(open[len(open)-1], l, lines[i-1]) {
+			open = open[:len(open)-1]
+		}
+		if len(open) > 0 {
+			l.section = open[len(open)-1]
+		}
+		for s := l.section; s != nil && !l.past; s = s.section {
+			l.past = s.retells(l)
+		}
+		if l.Heading > 0 || l.Summary || l.isLeadIn() {
+			open = append(open, l)
+		}
+	}
+}
+
+// holds reports whether the section that owner opens goes on to l, given that it holds the line before.
+func holds(owner, l, before *line) bool {
+	switch {
+	case owner.Summary:
+		return l.Folded > owner.Folded || l.Folded == owner.Folded && !l.Summary && l.Folded > 0
+	case l.Folded < owner.Folded:
+		return false
+	case owner.Heading > 0:
+		return l.Heading == 0 || l.Heading > owner.Heading || l.Folded > owner.Folded
+	case owner.Item:
+		return l.Depth > owner.Depth
+	case before == owner:
+		return !l.isLeadIn() && l.Heading == 0 || strings.HasSuffix(owner.Text, ":") && quoting.In(owner.head)
+	}
+	return l.Heading == 0 && (l.Depth > owner.Depth || l.Cells != nil || l.Continues && !l.isField())
+}
+
+// retells reports whether this section holds l as history or as an example.
+func (s *line) retells(l *line) bool {
+	title := s.head
+	if s.Heading > 0 || s.Summary {
+		// The subject of a title may be anything, as in "QA Verdict: order history".
+		title = title[:s.labelEnd()]
+		if qaWords.In(title) && !earlier.In(title) && !history.Begins(title[qaWords.Index(title)+1:]) {
+			return false
+		}
+	} else if strings.HasSuffix(s.Text, ":") && quoting.In(title) && !l.Item {
+		return true
+	}
+	when := earlier.Index(title)
+	switch last := len(title.Clause()) - 1; {
+	case when >= 0 && rounds.In(title[when:min(len(title), when+3)]):
+		return true
+	case history.Begins(title.FromWord()), history.Has(title.At(last)) && (rounds.In(title) || failures.In(title)):
+		return true
+	}
+	return when >= 0 && when < 3 && l.isEntry() && !slices.ContainsFunc(title, func(t words.Token) bool { return t.Text == "criteria" })
+}

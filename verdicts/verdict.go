@@ -1,0 +1,351 @@
+package verdicts
+
+import (
+	"slices"
+
+	"github.com/qaloop/qaloop/internal/markdown"
+	"github.com/qaloop/qaloop/verdicts/internal/words"
+)
+
+// A draft is a run of lines that may be a verdict, or a part of one.
+type draft struct {
+	lines      []*line
+	statements []statement
+	// opener is the title or QA label that shows the lines to be QA's.
+	opener       *line
+	task, taskID string
+	// titled means that the task is the subject of a title, not a field.
+	titled bool
+	// decided means that a statement gives a result.
+	decided bool
+}
+
+var (
+	taskLabels   = words.NewSet("task, task description, task name, task title")
+	taskIDLabels = words.NewSet("task id, task number")
+	testerLabels = words.NewSet("qa agent, qa tester, qa engineer, qa reviewer")
+	roleLabels   = words.NewSet("reviewer, qa agent, qa tester, qa engineer, qa reviewer, reviewed by, tester, from")
+)
+
+// readVerdicts reads the lines that no other document has claimed.
+func (r *reader) readVerdicts() {
+	drafts := mergeDrafts(r.draftVerdicts())
+	first := len(r.report.Documents)
+	for _, d := range drafts {
+		r.readVerdict(d)
+	}
+	r.rejectRivals(r.report.Documents[first:])
+}
+
+// draftVerdicts cuts the text before every title, QA label and further task.
+func (r *reader) draftVerdicts() []*draft {
+	d := &draft{}
+	drafts := []*draft{d}
+	inside := false // whether a verdict has begun within another document
+	for i, l := range r.lines {
+		s := r.statements[i]
+		if inside = inside && l.claim != ""; l.claim != "" && !inside {
+			if inside = s.breaksInto(l.claim); !inside && (s.rank < rankVerdict || s.rank == rankQA || d.opener == nil || d.decided) {
+				continue
+			}
+		}
+		opens := !l.past && (s.rank == rankQA && (s.result != "" || s.promises || s.isTitle() && !qaWords.In(s.head)) || saysQA(l, i == 0))
+		isTask := !l.past && l.value != "" && (taskLabels.Has(l.label) && d.task != "" && !d.titled || taskIDLabels.Has(l.label) && d.taskID != "")
+		if opens && d.opener != nil || isTask && d.decided {
+			next := &draft{}
+			if !opens {
+				next.opener = l
+			}
+			d, drafts = next, append(drafts, next)
+		}
+		if opens && d.opener == nil {
+			d.opener = l
+		}
+		d.add(l, s)
+	}
+	return drafts
+}
+
+// breaksInto reports whether a statement within another document is a verdict, and not a mention of one.
+func (s statement) breaksInto(kind Kind) bool {
+	if s.rank != rankQA || s.result == "" || kind == KindEscalation {
+		return false
+	}
+	return !s.isEntry() || kind != KindGate && s.result == Fail
+}
+
+func (d *draft) add(l *line, s statement) {
+	d.lines = append(d.lines, l)
+	if s.rank != 0 {
+		d.statements = append(d.statements, s)
+	}
+	if l.past {
+		return
+	}
+	d.decided = d.decided || s.template || s.result != "" && !s.loose
+	switch {
+	case l.value == "" || l.Header && columnOf(l.value) != otherColumn:
+	case taskLabels.Has(l.label) && (d.task == "" || d.titled):
+		d.task, d.titled = l.value, false
+	case taskIDLabels.Has(l.label) && d.taskID == "":
+		d.taskID = l.value
+	}
+	if s.rank == rankQA && s.promises && d.task == "" {
+		d.task = taskInSubject(s.subject)
+		d.titled = d.task != ""
+	}
+}
+
+// rivals reports whether two drafts name different tasks.
+func rivals(a, b *draft) bool {
+	if a.taskID != "" && b.taskID != "" {
+		return markdown.Fold(a.taskID) != markdown.Fold(b.taskID)
+	}
+	return a.task != "" && b.task != "" && markdown.Fold(a.task) != markdown.Fold(b.task)
+}
+
+// mergeDrafts joins each title to its result, and each result to its repeats.
+func mergeDrafts(drafts []*draft) []*draft {
+	merged := drafts[:1]
+	for i, d := range drafts[1:] {
+		last := merged[len(merged)-1]
+		leads := !d.decided && i+2 < len(drafts) && !rivals(d, drafts[i+2]) && rivals(last, drafts[i+2])
+		renames := !last.decided && last.titled && !d.titled
+		aside := !d.decided && !d.promises() && (i+2 == len(drafts) || rivals(d, drafts[i+2]))
+		if last.decided && leads || rivals(last, d) && !renames && !aside {
+			merged = append(merged, d)
+			continue
+		}
+		last.lines, last.statements = append(last.lines, d.lines...), append(last.statements, d.statements...)
+		if d.task != "" && (last.task == "" || renames) {
+			last.task, last.titled = d.task, d.titled
+		}
+		if last.taskID == "" {
+			last.taskID = d.taskID
+		}
+		last.decided = last.decided || d.decided
+	}
+	return merged
+}
+
+func (d *draft) promises() bool {
+	return slices.ContainsFunc(d.statements, func(s statement) bool { return s.promises && !s.past })
+}
+
+func (r *reader) readVerdict(d *draft) {
+	tester, _ := field(d.lines, testerLabels)
+	lead, others := d.decide()
+	if lead.line == nil {
+		r.explainSilence(d)
+		return
+	}
+	if d.opener == nil && (tester == nil || lead.rank < rankVerdict) {
+		if lead.promises && lead.result != "" && lead.result != Unreadable && !lead.loose {
+			r.flag(lead.Number, RuleNearMiss, "%s is not read as a verdict, since nothing says that it is QA's; write \"QA Verdict: ...\", or add its label to verdicts.labels", quote(lead.Text))
+		}
+		return
+	}
+	blank := d.placeholder()
+	if blank != nil && (isPlaceholder(d.task) || d.task == "" && (lead.result != Fail || len(readFindings(d.lines)) == 0)) {
+		return
+	}
+	opener := lead.line
+	if d.opener != nil {
+		opener = d.opener
+	}
+	doc := Document{Kind: KindVerdict, Line: opener.Number, Result: lead.result, Role: fieldValue(d.lines, roleLabels), Attempt: readAttempt(d.lines, opener, lead.line)}
+	if !isNothing(d.task) {
+		doc.Task = keep(d.task)
+	} else if d.task == "" {
+		doc.Task = fieldValue(d.lines, taskLabels)
+	}
+	if !isNothing(d.taskID) {
+		doc.TaskID = keep(d.taskID)
+	}
+	commit := readCommit(d.lines, opener, lead.line)
+	doc.Commit = commit.hash
+	since := len(r.report.Diagnostics)
+	doc.Result = r.judge(d, lead, others)
+	if doc.Result == Pass && !r.confirmPass(d, commit, blank) {
+		doc.Result = Unreadable
+	}
+	r.addEvidence(&doc, d)
+	r.add(doc, d.lines, since)
+}
+
+// decide returns the statement that gives the result, and the others that have one. The first has no line if there is none.
+func (d *draft) decide() (lead statement, others []statement) {
+	var unknown, guess statement
+	for _, s := range d.current() {
+		switch {
+		case s.template && s.rank >= rankVerdict && !d.hasFailure():
+			return statement{}, nil
+		case s.template, s.hint != "" && s.result == Pass, s.rank == rankDetail && s.result != Fail:
+		case s.result == "":
+			if s.promises && (unknown.line == nil || s.rank < rankQA && s.said != "") {
+				unknown = s
+			}
+		case s.loose:
+			if s.result == Fail && guess.line == nil && (s.promises || s.rank < rankQA) {
+				guess = s
+			} else if s.promises && unknown.line == nil {
+				unknown, unknown.result = s, ""
+			}
+		default:
+			others = append(others, s)
+			if s.rank > lead.rank || s.rank == lead.rank && worse(lead.result, s.result) != lead.result {
+				lead = s
+			}
+		}
+	}
+	switch {
+	case guess.line != nil && (lead.line == nil || guess.rank < rankQA && guess.rank >= lead.rank):
+		return guess, others
+	case lead.line == nil, lead.result == Pass && unknown.rank < rankQA && unknown.rank >= lead.rank && unknown.said != "":
+		return unknown, nil
+	case lead.result == Unreadable && lead.rank < rankVerdict && unknown.line == nil && !slices.ContainsFunc(others, func(s statement) bool { return s.result == Pass }):
+		return statement{}, nil // "Status: in progress"
+	}
+	return lead, others
+}
+
+func (d *draft) hasFailure() bool {
+	return slices.ContainsFunc(d.statements, func(s statement) bool { return s.result == Fail && s.rank >= rankVerdict && !s.past })
+}
+
+var summaries = words.NewSet("qa, verdict, result, summary, conclusion, overall, decision, outcome, sign off, recommendation, status, final, overview, metadata, assessment")
+
+// current returns the statements about this round. The result of one section among several is ranked as a detail.
+func (d *draft) current() []statement {
+	var all []statement
+	minor := 0
+	for _, s := range d.statements {
+		if s.rank < rankVerdict && s.said != "" {
+			minor++
+		}
+	}
+	for _, s := range d.statements {
+		// A report may end with its verdict, beneath whatever section came last.
+		closes := s.result == Fail && !s.isEntry() && s.Heading == 0 && s.Folded == 0 && d.opener != nil && (!d.decided || s.rank == rankOverall) && s.section != nil && s.section.Heading > 0
+		if s.past && !closes {
+			continue
+		}
+		if s.rank < rankVerdict && s.Heading == 0 && s.section != nil && s.section != d.opener && !s.directlyUnder(summaries) &&
+			(minor > 1 || s.isEntry() || !s.isTitle() && s.line != d.lines[len(d.lines)-1]) {
+			s.rank = rankDetail
+		}
+		all = append(all, s)
+	}
+	return all
+}
+
+// explainSilence says why a line that looks like a pass is not read as one.
+func (r *reader) explainSilence(d *draft) {
+	for _, s := range d.current() {
+		if s.result == Pass && s.hint != "" {
+			r.flag(s.Number, RuleNearMiss, "%s is not read as a verdict, since %s; write \"QA Verdict: PASS\" on a line of its own, or add its label to verdicts.labels", quote(s.Text), s.hint)
+			return
+		}
+		if s.result == Pass && s.rank == rankDetail && d.opener != nil {
+			r.flag(s.Number, RuleNearMiss, "%s is about one part of the report; add \"QA Verdict: PASS\" or \"QA Verdict: FAIL\" for the whole", quote(s.Text))
+			return
+		}
+	}
+}
+
+// judge returns the result that the statements give together.
+func (r *reader) judge(d *draft, lead statement, others []statement) Result {
+	const fix = "write \"QA Verdict: PASS\" or \"QA Verdict: FAIL\""
+	switch {
+	case lead.result == "" && lead.said == "":
+		r.flag(lead.Number, RuleUnknownResult, "the verdict has no result; %s", fix)
+		return Unreadable
+	case lead.result == "":
+		r.flag(lead.Number, RuleUnknownResult, "%s is not a result, and none follows; %s", quote(lead.said), fix)
+		return Unreadable
+	case lead.result == Unreadable:
+		r.flag(lead.Number, RuleUnknownResult, "%s cannot be counted, since %s; %s", quote(lead.Text), lead.doubt, fix)
+		return Unreadable
+	}
+	result := lead.result
+	for _, s := range others {
+		opposed := lead.result == Pass && (s.result == Fail || s.result == Unreadable && s.rank >= rankVerdict) ||
+			lead.result == Fail && s.result == Pass && s.rank == lead.rank && s.rank >= rankVerdict
+		switch {
+		case s.rank < rankVerdict && settled.In(split(s.said)):
+		case opposed:
+			r.flag(max(s.Number, lead.Number), RuleConflictingResults, "line %d says %s and line %d says %s; give one result for a task, or give each verdict its own Task",
+				lead.Number, quote(lead.Text), s.Number, quote(s.Text))
+			return Unreadable
+		case lead.result == Pass && s.result != Unreadable:
+			result = worse(result, s.result)
+		}
+	}
+	if held, _ := entries(d.lines, conditionLabels); result == Pass && len(held) > 0 {
+		return Conditional
+	}
+	return result
+}
+
+var conditionLabels = words.NewSet("condition, conditions, conditions for approval, conditions for merge, conditional on, required before merge, must fix, must fix before merge")
+
+// confirmPass reports whether the rest of a verdict bears out its PASS.
+func (r *reader) confirmPass(d *draft, commit commit, blank *line) bool {
+	if blank != nil {
+		r.flag(blank.Number, RuleUnfilled, "%s is still a placeholder; fill it in, or remove the line", quote(blank.Text))
+		return false
+	}
+	if commit.unclear != nil {
+		r.flag(commit.unclear.Number, RuleUnclearCommit, "%s leaves it unclear which commit passed; name one, with at least 7 digits", quote(commit.unclear.Text))
+		return false
+	}
+	for _, c := range readChecks(d.lines) {
+		if c.result == Fail {
+			r.flag(c.Number, RuleUnmetCriterion, "the verdict is PASS, but %s is unticked or failing; verify it and tick it, move it under \"Follow-ups\", or write FAIL", quote(c.Text))
+			return false
+		}
+	}
+	return true
+}
+
+// placeholder returns a line of the verdict that was left as the template had it, or nil.
+func (d *draft) placeholder() *line {
+	for _, l := range d.lines {
+		identifies := taskLabels.Has(l.label) || taskIDLabels.Has(l.label) || attemptLabels.Has(l.label) || commitLabels.Has(l.label)
+		if !l.past && (identifies && isPlaceholder(l.value) || l.Box != markdown.NoBox && isPlaceholder(l.Text)) {
+			return l
+		}
+	}
+	return nil
+}
+
+func (r *reader) addEvidence(doc *Document, d *draft) {
+	doc.Verified = readVerified(d.lines)
+	if doc.Result == Pass {
+		if len(doc.Verified) == 0 && !r.hasEvidence(d.lines) {
+			r.flag(doc.Line, RulePassWithoutEvidence, "the PASS shows no evidence; list what was checked, such as \"- [x] A wrong password shows an error — verified via login_test.go\"")
+		}
+		return
+	}
+	doc.Findings = readFindings(d.lines)
+	if doc.Result == Fail {
+		r.checkFindings(doc.Findings)
+	}
+}
+
+// rejectRivals makes a pass unreadable where the same text also fails its task, with another task between the two.
+func (r *reader) rejectRivals(docs []Document) {
+	failed := map[string]int{}
+	key := func(doc Document) string { return markdown.Fold(doc.TaskID) + "\n" + markdown.Fold(doc.Task) }
+	for _, doc := range docs {
+		if doc.Result != Pass {
+			failed[key(doc)] = doc.Line
+		}
+	}
+	for i, doc := range docs {
+		if other, ok := failed[key(doc)]; ok && doc.Result == Pass {
+			docs[i].Result = Unreadable
+			r.flag(doc.Line, RuleConflictingResults, "this task passes here and does not on line %d; give one result for a task", other)
+		}
+	}
+}
