@@ -15,6 +15,14 @@ type Facts struct {
 	ProposedConfig *File
 	// Statuses are all the head's statuses under qaloop's name.
 	Statuses *[]PostedStatus
+	// Checks are the head's check runs and statuses other than qaloop's own: of each that ran more than
+	// once, the latest. Two workflows can use one name.
+	Checks *[]Check
+	// Runs are what links point to. One that is not in this repository is Absent.
+	Runs map[RunID]Check
+	// Paths says whether a file or folder exists at the head.
+	Paths        map[string]bool
+	Fingerprints map[SHA]Fingerprint
 	// Issue is the escalation issue. Its Number is 0 if there is none.
 	Issue *Issue
 }
@@ -27,12 +35,17 @@ type Needs struct {
 	Diffs          []Range
 	ProposedConfig bool
 	Statuses       bool
+	Checks         bool
+	Runs           []RunID
+	Paths          []string
+	Fingerprints   []SHA
 	Issue          *IssueQuery
 }
 
 // None reports whether nothing is needed.
 func (n Needs) None() bool {
-	return len(n.Roles)+len(n.Teams)+len(n.Diffs) == 0 && !n.Files && !n.ProposedConfig && !n.Statuses && n.Issue == nil
+	return len(n.Roles)+len(n.Teams)+len(n.Diffs)+len(n.Runs)+len(n.Paths)+len(n.Fingerprints) == 0 &&
+		!n.Files && !n.ProposedConfig && !n.Statuses && !n.Checks && n.Issue == nil
 }
 
 // Role is an account's access to a repository. A custom role counts as the one it is built on.

@@ -27,6 +27,11 @@ type Snapshot struct {
 	Head       SHA
 	HeadBranch string
 	BaseBranch string
+	Size       Size
+	// SomePaths are up to a hundred of the files that the pull request adds or changes.
+	SomePaths []string
+	// Queued means that the pull request is in a merge queue.
+	Queued bool
 
 	// Comments holds the description, then the comments, then the submitted reviews that are not dismissed.
 	Comments []Comment
