@@ -7,6 +7,7 @@ import (
 
 	"github.com/goccy/go-yaml/ast"
 
+	"github.com/qaloop/qaloop/internal/secret"
 	"github.com/qaloop/qaloop/verdicts"
 )
 
@@ -140,6 +141,9 @@ func (g *Gate) readCriteria(v value) {
 
 func (c *Criterion) readThreshold(v value) {
 	text(&c.Threshold)(v)
+	if err := (verdicts.Requirement{Threshold: c.Threshold}).Validate(); err != nil {
+		v.problemf("%s", secret.Redact(err.Error()))
+	}
 }
 
 func (e *Escalation) readAssignees(v value) {
@@ -157,18 +161,26 @@ var levels = map[string]verdicts.Severity{
 }
 
 func (c *Config) readRules(v value) {
+	var names []string
+	fixed := map[string]bool{}
+	for _, info := range verdicts.Rules() {
+		names = append(names, string(info.Rule))
+		fixed[string(info.Rule)] = info.Fixed
+	}
 	for _, entry := range v.entries() {
-		rule := verdicts.Rule(entry.name)
 		word, _ := entry.scalar()
-		level, ok := levels[strings.ToLower(word)]
-		if !ok {
-			entry.wrong("off, warn or error for " + quote(entry.name))
-			continue
+		switch level, ok := levels[strings.ToLower(word)]; {
+		case !slices.Contains(names, entry.name):
+			entry.problemf("unknown rule %s; the nearest known rule is %q", quote(entry.name), nearest(entry.name, names))
+		case fixed[entry.name]:
+			entry.named().problemf("results depend on this rule, so its level cannot be changed; remove it")
+		case !ok:
+			entry.named().wrong("off, warn or error")
+		case c.Rules == nil:
+			c.Rules = map[verdicts.Rule]verdicts.Severity{verdicts.Rule(entry.name): level}
+		default:
+			c.Rules[verdicts.Rule(entry.name)] = level
 		}
-		if c.Rules == nil {
-			c.Rules = map[verdicts.Rule]verdicts.Severity{}
-		}
-		c.Rules[rule] = level
 	}
 }
 

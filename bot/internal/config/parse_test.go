@@ -178,6 +178,9 @@ func TestProblems(t *testing.T) {
 		{"skip:\n  paths:\n    - **/*.md", 3, "starts with * in quotes"},
 		{"skip:\n  paths: [*.md]", 2, "starts with * in quotes"},
 		{"rules: {finding-incomplete: loud}", 1, "write off, warn or error"},
+		{"rules: {finding_incomplete: off}", 1, `the nearest known rule is "finding-incomplete"`},
+		{"rules: {refused: off}", 1, "cannot be changed"},
+		{"gate: {criteria: [{name: a, threshold: plenty}]}", 1, "cannot be compared"},
 		{"agents: [{name: qa}]", 1, "leave the list empty"},
 		{"reviewers:\n\twriters: true", 2, "spaces, not tabs"},
 		{"reviewers:\n  allow: [dev, @acme/qa]", 2, "starts with @ in quotes"},
@@ -209,7 +212,8 @@ line 3: "max_attempts" is already set on line 2; keep one`
 
 func TestNoSecretIsEchoed(t *testing.T) {
 	const tail = "Zq7Lm2Xv9Rt4Kp8Wn3Hd6Bs1Fy5Jc0GaUe2T"
-	for _, form := range []string{"TOKEN: 1", "tasks: TOKEN", "maintainers: [TOKEN]", "rules: {TOKEN: loud}", "tasks: |TOKEN", "tasks: *TOKEN"} {
+	for _, form := range []string{"TOKEN: 1", "tasks: TOKEN", "maintainers: [TOKEN]", "rules: {TOKEN: loud}", "tasks: |TOKEN", "tasks: *TOKEN",
+		"gate: {criteria: [{name: a, threshold: TOKEN}]}"} {
 		for _, problem := range problems(t, strings.ReplaceAll(form, "TOKEN", "ghp"+"_"+tail)) {
 			if strings.Contains(strings.ToLower(problem.Message), strings.ToLower(tail[:12])) {
 				t.Errorf("%s: %s", form, problem.Message)
