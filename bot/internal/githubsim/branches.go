@@ -1,17 +1,6 @@
 package githubsim
 
-import (
-	"cmp"
-	"time"
-)
-
-// A checkSuite is created for each push, as CI does. It knows no branch for a push to a fork.
-type checkSuite struct {
-	id        int64
-	commit    *commit
-	branch    string
-	createdAt time.Time
-}
+import "cmp"
 
 // Push adds commits, one by default, to a branch and returns its new tip. A new branch starts from the
 // default branch, which "" names.
@@ -44,11 +33,7 @@ func (r *Repo) move(by *user, branch string, to *commit) string {
 	}
 	r.branches[branch] = to
 	if !r.options.NoCheckSuites {
-		suite := &checkSuite{id: r.g.nextID(), commit: to, createdAt: r.g.now()}
-		if r.parent == nil {
-			suite.branch = branch
-		}
-		to.suites = append(to.suites, suite)
+		r.newSuite(ActionsBot, to, branch)
 	}
 	start := cmp.Or(from, r.tip())
 	mergeBase, pushed := diverge(start, to)
@@ -61,6 +46,7 @@ func (r *Repo) move(by *user, branch string, to *commit) string {
 			p.follow(by, forced)
 		}
 	}
+	r.regroup(by, branch)
 	return to.SHA
 }
 

@@ -1,6 +1,7 @@
 package githubsim
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -92,6 +93,9 @@ func (c *call) id(name string) int64 {
 func (c *call) accepts(mediaType string) bool {
 	return strings.Contains(c.header.Get("Accept"), mediaType)
 }
+
+// allows reports whether a filter is absent from the request, or has this value.
+func (c *call) allows(filter, value string) bool { return cmp.Or(c.Query.Get(filter), value) == value }
 
 func (c *call) pageSize() int {
 	if size, err := strconv.Atoi(c.Query.Get("per_page")); err == nil && size > 0 {

@@ -26,9 +26,10 @@ type Event struct {
 // Payload returns the JSON, which shows the world as it was when the event happened.
 func (e Event) Payload() []byte { return encode(e.payload) }
 
-// StartsWorkflows reports whether Actions heeds the event. Of a GITHUB_TOKEN's it heeds only dispatches.
+// StartsWorkflows reports whether Actions heeds the event. Of a GITHUB_TOKEN's it heeds only dispatches,
+// and the workflow runs that follow from them.
 func (e Event) StartsWorkflows() bool {
-	return !e.ByActions || e.Name == "repository_dispatch" || e.Name == "workflow_dispatch"
+	return !e.ByActions || slices.Contains([]string{"repository_dispatch", "workflow_dispatch", "workflow_run"}, e.Name)
 }
 
 func (e Event) String() string {

@@ -36,6 +36,7 @@ interface GitObject { oid: GitObjectID! }
 interface GitSignature { isValid: Boolean! signer: User wasSignedByGitHub: Boolean! }
 interface RepositoryOwner { login: String! }
 union IssueOrPullRequest = Issue | PullRequest
+union StatusCheckRollupContext = CheckRun | StatusContext
 union PullRequestTimelineItems =
   LabeledEvent | UnlabeledEvent | HeadRefForcePushedEvent | BaseRefChangedEvent | AutomaticBaseChangeSucceededEvent
 
@@ -47,6 +48,8 @@ enum PullRequestState { OPEN CLOSED MERGED }
 enum PullRequestReviewState { PENDING COMMENTED APPROVED CHANGES_REQUESTED DISMISSED }
 enum PatchStatus { ADDED DELETED MODIFIED RENAMED }
 enum StatusState { ERROR EXPECTED FAILURE PENDING SUCCESS }
+enum CheckStatusState { IN_PROGRESS COMPLETED }
+enum CheckConclusionState { SUCCESS NEUTRAL SKIPPED FAILURE CANCELLED TIMED_OUT ACTION_REQUIRED }
 enum ReactionContent { THUMBS_UP THUMBS_DOWN LAUGH HOORAY CONFUSED HEART ROCKET EYES }
 enum OrderDirection { ASC DESC }
 enum IssueOrderField { CREATED_AT UPDATED_AT }
@@ -59,7 +62,10 @@ input AddReactionInput { subjectId: ID! content: ReactionContent! clientMutation
 
 var graphSchema = sync.OnceValue(func() *schema {
 	s := graph.NewSchema[*call](declarations)
-	for _, declare := range []func(*schema){declareRoots, declareAccounts, declareRepo, declareGit, declareStatuses, declareTexts, declarePull, declareTimeline} {
+	for _, declare := range []func(*schema){
+		declareRoots, declareAccounts, declareRepo, declareGit, declareStatuses, declareChecks,
+		declareTexts, declarePull, declareTimeline, declareQueue,
+	} {
 		declare(s)
 	}
 	return s.Load()

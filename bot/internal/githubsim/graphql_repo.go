@@ -16,12 +16,12 @@ type branchRef struct {
 	tip  *commit
 }
 
-func (r *Repo) ref(name string) any {
+func (r *Repo) ref(name string) *branchRef {
 	name = strings.TrimPrefix(name, "refs/heads/")
 	if r.branches[name] == nil {
 		return nil
 	}
-	return branchRef{name, r.branches[name]}
+	return &branchRef{name, r.branches[name]}
 }
 
 func declareRepo(s *schema) {
@@ -43,6 +43,7 @@ func declareRepo(s *schema) {
 		"object(expression: String, oid: GitObjectID): GitObject": func(a ask, r *Repo) any {
 			return guarded(a, r, ScopeContents, r.gitObject(cmp.Or(a.Text("oid"), a.Text("expression"))))
 		},
+		"mergeQueue(branch: String): MergeQueue": mergeQueue,
 		"issue(number: Int!): Issue": func(a ask, r *Repo) any {
 			return r.numbered(a, "an Issue", func(t *thread) bool { return t.pull == nil })
 		},
@@ -59,9 +60,9 @@ func declareRepo(s *schema) {
 			}))
 		},
 	})
-	graph.Object(s, "Ref", fields[branchRef]{
-		"name: String!":     func(_ ask, b branchRef) any { return b.name },
-		"target: GitObject": func(_ ask, b branchRef) any { return graph.Typed{Name: "Commit", Value: b.tip} },
+	graph.Object(s, "Ref", fields[*branchRef]{
+		"name: String!":     func(_ ask, b *branchRef) any { return b.name },
+		"target: GitObject": func(_ ask, b *branchRef) any { return graph.Typed{Name: "Commit", Value: b.tip} },
 	})
 }
 
@@ -163,6 +164,12 @@ func declareCommit(s *schema) {
 			}
 			return guarded(a, c.repo, ScopeStatuses, c)
 		},
+		"statusCheckRollup: StatusCheckRollup": func(a ask, c *commit) any {
+			if contexts := rollup(a, c); len(contexts) > 0 {
+				return contexts
+			}
+			return nil
+		},
 		"parents(" + paging + "CommitConnection!": func(a ask, c *commit) any { return graph.Connect(a, c.parents, nil) },
 		"checkSuites(" + paging + "CheckSuiteConnection": func(a ask, c *commit) any {
 			return guarded(a, c.repo, ScopeChecks, graph.Connect(a, c.suites, nil))
@@ -211,11 +218,4 @@ func declareStatuses(s *schema) {
 		"createdAt: DateTime!": func(_ ask, s Status) any { return stamp(s.CreatedAt) },
 		"creator: Actor":       func(a ask, s Status) any { return actor(a.Context.g.user(s.Creator)) },
 	})
-	graph.Object(s, "CheckSuite", fields[*checkSuite]{
-		"databaseId: Int":         func(_ ask, s *checkSuite) any { return s.id },
-		"createdAt: DateTime!":    func(_ ask, s *checkSuite) any { return stamp(s.createdAt) },
-		"branch: Ref":             func(_ ask, s *checkSuite) any { return s.commit.repo.ref(s.branch) },
-		"repository: Repository!": func(_ ask, s *checkSuite) any { return s.commit.repo },
-	})
-	graph.Connection(s, "CheckSuite", "CheckSuite")
 }

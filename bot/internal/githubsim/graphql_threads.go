@@ -129,6 +129,9 @@ func declarePull(s *schema) {
 		"baseRefName: String!":                 func(_ ask, p *Pull) any { return p.base },
 		"baseRefOid: GitObjectID!":             func(_ ask, p *Pull) any { return p.baseTip.SHA },
 		"baseRef: Ref":                         func(a ask, p *Pull) any { return guarded(a, p.repo, ScopeContents, p.repo.ref(p.base)) },
+		"isInMergeQueue: Boolean!":             func(_ ask, p *Pull) any { return p.entry != nil },
+		"isMergeQueueEnabled: Boolean!":        func(_ ask, p *Pull) any { return p.repo.hasQueue(p.base) },
+		"mergeQueueEntry: MergeQueueEntry":     func(_ ask, p *Pull) any { return p.entry },
 		"changedFiles: Int!":                   func(_ ask, p *Pull) any { return len(p.files) },
 
 		"files(" + paging + "PullRequestChangedFileConnection": func(a ask, p *Pull) any { return graph.Connect(a, p.listedFiles(), nil) },

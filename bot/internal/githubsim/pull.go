@@ -37,6 +37,7 @@ type Pull struct {
 	reviews      []*Review
 	mergeCommit  *commit
 	mergedBy     *user
+	entry        *queueEntry
 
 	// These are as of the last push or change of base, as on GitHub.
 	head, baseTip *commit
@@ -93,6 +94,7 @@ func (p *Pull) sync() {
 
 // follow brings the pull request up to its branch.
 func (p *Pull) follow(by *user, forced bool) {
+	p.dequeue(by)
 	before := p.head
 	p.sync()
 	if forced {
@@ -161,6 +163,7 @@ func (p *Pull) RetargetAutomatically(by, base string) {
 func (p *Pull) retarget(by, base, kind string) {
 	defer p.repo.g.act()()
 	actor := p.repo.g.user(by)
+	p.dequeue(actor)
 	from := object{"ref": object{"from": p.base}, "sha": object{"from": p.baseTip.SHA}}
 	p.record(actor, timelineEvent{kind: kind, oldBase: p.base, newBase: base})
 	p.base = p.repo.ensureBranch(base)
@@ -179,14 +182,19 @@ func (p *Pull) SetDraft(by string, draft bool) {
 	p.changed(p.repo.g.user(by), action, nil)
 }
 
-// Merge merges the pull request, whatever its checks say.
+// Merge merges the pull request, whatever its checks say. At the front of a merge queue, its group is merged.
 func (p *Pull) Merge(by string) {
 	defer p.repo.g.act()()
 	if !p.open() {
 		impossible("#%d is closed, and cannot be merged", p.number)
 	}
 	p.mergedBy = p.repo.g.user(by)
-	p.mergeCommit = p.mergeOnto(p.mergedBy, p.repo.branches[p.base])
+	if p.entry != nil && p.entry.position() == 1 {
+		p.mergeCommit = p.entry.group
+		p.leaveQueue(p.mergedBy, "MERGE", "merged")
+	} else {
+		p.mergeCommit = p.mergeOnto(p.mergedBy, p.repo.branches[p.base])
+	}
 	p.close(p.mergedBy, "")
 	p.repo.move(p.mergedBy, p.base, p.mergeCommit)
 }

@@ -66,6 +66,14 @@ type Repo struct {
 	pulls    []*Pull
 	comments map[int64]*Comment
 	labels   map[string]*label
+
+	checks     map[int64]*Check
+	runs       map[int64]*Run
+	dispatches []Dispatch
+	// queues and protections are by branch.
+	queues      map[string][]*queueEntry
+	protections map[string][]RequiredCheck
+	rulesets    []Ruleset
 }
 
 // NewRepo creates the repository "owner/name" with one commit. A new owner is an organisation.
@@ -85,13 +93,17 @@ func (g *GitHub) newRepo(owner *user, name string, options RepoOptions) *Repo {
 	options.DefaultBranch = cmp.Or(options.DefaultBranch, "main")
 	r := &Repo{
 		g: g, id: g.nextID(), owner: owner, name: name, options: options, createdAt: g.now(),
-		grants:    map[*user]grant{},
-		commits:   map[string]*commit{},
-		branches:  map[string]*commit{},
-		following: map[string][]*Pull{},
-		statuses:  map[*commit][]Status{},
-		comments:  map[int64]*Comment{},
-		labels:    map[string]*label{},
+		grants:      map[*user]grant{},
+		commits:     map[string]*commit{},
+		branches:    map[string]*commit{},
+		following:   map[string][]*Pull{},
+		statuses:    map[*commit][]Status{},
+		comments:    map[int64]*Comment{},
+		labels:      map[string]*label{},
+		checks:      map[int64]*Check{},
+		runs:        map[int64]*Run{},
+		queues:      map[string][]*queueEntry{},
+		protections: map[string][]RequiredCheck{},
 	}
 	g.repos[strings.ToLower(r.FullName())] = r
 	return r

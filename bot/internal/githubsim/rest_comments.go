@@ -71,8 +71,7 @@ func deleteComment(c *call) *reply {
 const reactionLocked = "Unable to create reaction because issue is locked."
 
 func listReactions(c *call) *reply {
-	content := c.Query.Get("content")
-	return paged(c, filtered(c.comment().reactions, func(r *reaction) bool { return content == "" || r.content == content }), c.g.reactionJSON)
+	return paged(c, filtered(c.comment().reactions, func(r *reaction) bool { return c.allows("content", r.content) }), c.g.reactionJSON)
 }
 
 func createReaction(c *call) *reply {

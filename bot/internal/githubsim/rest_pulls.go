@@ -22,14 +22,13 @@ func listPullFiles(c *call) *reply {
 }
 
 func listPulls(c *call) *reply {
-	head, base := c.Query.Get("head"), c.Query.Get("base")
 	direction := "desc"
 	if c.Query.Get("sort") == "updated" {
 		direction = "asc" // unlike the list of issues
 	}
 	threads := c.listThreads(direction, func(t *thread) bool {
 		p := t.pull
-		return p != nil && (head == "" || head == p.headRepo.owner.login+":"+p.branch) && (base == "" || base == p.base)
+		return p != nil && c.allows("head", p.headRepo.owner.login+":"+p.branch) && c.allows("base", p.base)
 	})
 	return paged(c, threads, func(t *thread) object { return t.pull.simpleJSON() })
 }

@@ -36,6 +36,10 @@ var routes = []route{
 	{"GET" + inRepo + "/collaborators/{user}/permission", ScopeMetadata, getPermission},
 	{"GET" + inRepo + "/contents/{path...}", ScopeContents, getContents},
 	{"GET" + inRepo + "/compare/{basehead...}", ScopeContents, compare},
+	{"GET" + inRepo + "/branches/{branch...}", ScopeContents, getBranch},
+	{"GET" + inRepo + "/rules/branches/{branch...}", ScopeMetadata, listRules},
+	{"POST" + inRepo + "/dispatches", ScopeContents, dispatchToRepo},
+	{"POST" + inRepo + "/actions/workflows/{workflow}/dispatches", ScopeActions, dispatchWorkflow},
 
 	{"GET" + inRepo + "/pulls", ScopePullRequests, listPulls},
 	{"GET" + inRepo + "/pulls/{pull}", ScopePullRequests, getPull},
@@ -44,6 +48,10 @@ var routes = []route{
 	{"POST" + inRepo + "/statuses/{ref}", ScopeStatuses, createStatus},
 	{"GET" + inRepo + "/commits/{ref}/statuses", ScopeStatuses, listStatuses},
 	{"GET" + inRepo + "/commits/{ref}/status", ScopeStatuses, getCombinedStatus},
+	{"GET" + inRepo + "/commits/{ref}/check-runs", ScopeChecks, listChecks},
+	{"GET" + inRepo + "/check-runs/{check}", ScopeChecks, getCheck},
+	{"GET" + inRepo + "/actions/runs/{run}", ScopeActions, getRun},
+	{"GET" + inRepo + "/actions/jobs/{job}", ScopeActions, getJob},
 
 	{"GET" + inRepo + "/issues/comments/{comment}", byThread, getComment},
 	{"PATCH" + inRepo + "/issues/comments/{comment}", byThread, editComment},

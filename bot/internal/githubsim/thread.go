@@ -178,10 +178,14 @@ func (t *thread) Close(by string) {
 }
 
 func (t *thread) close(by *user, reason string) {
-	if t.open() {
-		t.closedAt, t.reason = t.repo.g.now(), reason
-		t.changed(by, "closed", nil)
+	if !t.open() {
+		return
 	}
+	t.closedAt, t.reason = t.repo.g.now(), reason
+	if t.pull != nil {
+		t.pull.dequeue(by)
+	}
+	t.changed(by, "closed", nil)
 }
 
 // Reopen opens it again. A pull request catches up with what was pushed meanwhile.

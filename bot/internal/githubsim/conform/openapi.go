@@ -58,6 +58,10 @@ func loadDescription(path string) (*description, error) {
 	if err := json.Unmarshal(data, d); err != nil {
 		return nil, fmt.Errorf("read %s: %w", path, err)
 	}
+	// The description's one correction: it has an installation's account be a user and an enterprise at once.
+	schemas := d.Components["schemas"]
+	schemas["installation"] = bytes.Replace(schemas["installation"], []byte(`"allOf"`), []byte(`"anyOf"`), 1)
+
 	for path := range d.Paths {
 		pattern := wildcard.ReplaceAllString(path, `([^/]+)`)
 		if lastSpansSegments.MatchString(path) {

@@ -1,0 +1,90 @@
+package githubsim
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/qaloop/qaloop/bot/internal/githubsim/graph"
+)
+
+func (c Conclusion) graphStatus() string { return strings.ToUpper(c.status()) }
+func (c Conclusion) graphName() any      { return orNull(strings.ToUpper(string(c))) }
+
+// rollup lists a commit's latest statuses and checks. A token that may not read one kind gets an error for each.
+func rollup(a ask, c *commit) []any {
+	statuses, _ := c.repo.latestStatuses(c)
+	return slices.Concat(
+		mapped(statuses, func(s Status) any {
+			return guarded(a, c.repo, ScopeStatuses, graph.Typed{Name: "StatusContext", Value: s})
+		}),
+		mapped(reversed(c.checks(false)), func(run *Check) any {
+			return guarded(a, c.repo, ScopeChecks, graph.Typed{Name: "CheckRun", Value: run})
+		}),
+	)
+}
+
+func declareChecks(s *schema) {
+	graph.Object(s, "CheckSuite", fields[*checkSuite]{
+		"databaseId: Int":          func(_ ask, s *checkSuite) any { return s.id },
+		"createdAt: DateTime!":     func(_ ask, s *checkSuite) any { return stamp(s.createdAt) },
+		"branch: Ref":              func(_ ask, s *checkSuite) any { return s.commit.repo.ref(s.branch) },
+		"repository: Repository!":  func(_ ask, s *checkSuite) any { return s.commit.repo },
+		"app: App":                 func(_ ask, s *checkSuite) any { return s },
+		"workflowRun: WorkflowRun": func(a ask, s *checkSuite) any { return guarded(a, s.commit.repo, ScopeActions, s.run) },
+
+		"checkRuns(" + paging + "CheckRunConnection": func(a ask, s *checkSuite) any { return graph.Connect(a, s.latest(), (*Check).ID) },
+	})
+	graph.Object(s, "App", fields[*checkSuite]{
+		"databaseId: Int": func(_ ask, s *checkSuite) any { return s.appID() },
+		"slug: String!":   func(_ ask, s *checkSuite) any { return s.appSlug() },
+	})
+	graph.Object(s, "WorkflowRun", fields[*Run]{
+		"databaseId: Int": func(_ ask, r *Run) any { return r.id },
+		"url: URI!":       func(_ ask, r *Run) any { return r.URL() },
+		"event: String!":  func(_ ask, r *Run) any { return r.options.Event },
+	})
+	graph.Object(s, "CheckRun", fields[*Check]{
+		"databaseId: Int":                  func(_ ask, c *Check) any { return c.id },
+		"name: String!":                    func(_ ask, c *Check) any { return c.name },
+		"url: URI!":                        func(_ ask, c *Check) any { return c.URL() },
+		"detailsUrl: URI":                  func(_ ask, c *Check) any { return c.URL() },
+		"status: CheckStatusState!":        func(_ ask, c *Check) any { return c.conclusion.graphStatus() },
+		"conclusion: CheckConclusionState": func(_ ask, c *Check) any { return c.conclusion.graphName() },
+		"startedAt: DateTime":              func(_ ask, c *Check) any { return stamp(c.startedAt) },
+		"completedAt: DateTime":            func(_ ask, c *Check) any { return stamp(c.completedAt) },
+		"checkSuite: CheckSuite!":          func(_ ask, c *Check) any { return c.suite },
+	})
+	graph.Object(s, "StatusCheckRollup", fields[[]any]{
+		"contexts(" + paging + "StatusCheckRollupContextConnection!": func(a ask, contexts []any) any { return graph.Connect(a, contexts, nil) },
+	})
+	for _, name := range []string{"CheckSuite", "CheckRun", "StatusCheckRollupContext"} {
+		graph.Connection(s, name, name)
+	}
+}
+
+func mergeQueue(a ask, r *Repo) any {
+	branch := cmp.Or(a.Text("branch"), r.options.DefaultBranch)
+	if !r.hasQueue(branch) {
+		return nil
+	}
+	return guarded(a, r, ScopePullRequests, r.queues[branch])
+}
+
+func declareQueue(s *schema) {
+	graph.Object(s, "MergeQueue", fields[[]*queueEntry]{
+		"entries(" + paging + "MergeQueueEntryConnection": func(a ask, entries []*queueEntry) any {
+			return graph.Connect(a, entries, func(e *queueEntry) int64 { return e.id })
+		},
+	})
+	graph.Object(s, "MergeQueueEntry", fields[*queueEntry]{
+		"id: ID!":                  func(_ ask, e *queueEntry) any { return nodeID("MergeQueueEntry", e.id) },
+		"position: Int!":           func(_ ask, e *queueEntry) any { return e.position() },
+		"enqueuedAt: DateTime!":    func(_ ask, e *queueEntry) any { return stamp(e.at) },
+		"baseCommit: Commit":       func(_ ask, e *queueEntry) any { return e.base },
+		"headCommit: Commit":       func(_ ask, e *queueEntry) any { return e.group },
+		"pullRequest: PullRequest": func(_ ask, e *queueEntry) any { return e.pull },
+		"mergeQueue: MergeQueue":   func(_ ask, e *queueEntry) any { return e.pull.repo.queues[e.pull.base] },
+	})
+	graph.Connection(s, "MergeQueueEntry", "MergeQueueEntry")
+}
