@@ -10,12 +10,14 @@ import (
 
 	"github.com/qaloop/qaloop/bot/internal/forge"
 	"github.com/qaloop/qaloop/bot/internal/githubsim"
+	"github.com/qaloop/qaloop/bot/internal/githubsim/conform"
 	"github.com/qaloop/qaloop/bot/internal/pull"
 )
 
 const self = pull.ActionsBot
 
 // A world is a simulated GitHub with the pull request acme/shop#1, and a client with a workflow's token.
+// Where GitHub's schemas are installed, every request in every world is checked against them.
 type world struct {
 	*forge.Client
 	t    *testing.T
@@ -28,6 +30,7 @@ func newWorld(t *testing.T) *world {
 	t.Helper()
 	w := &world{t: t, gh: githubsim.New(githubsim.Options{})}
 	w.gh.Mute(true)
+	conform.Optional(t).Attach(t, w.gh)
 	w.repo = w.gh.NewRepo("acme/shop", githubsim.RepoOptions{Private: true})
 	w.repo.Grant("dev", githubsim.RoleWrite)
 	w.repo.Grant("maintainer", githubsim.RoleMaintain)

@@ -2,6 +2,7 @@ package forge
 
 import (
 	"context"
+	"fmt"
 	"net/http"
 	"net/url"
 	"strings"
@@ -81,7 +82,14 @@ func (c *Client) AddLabels(ctx context.Context, ref pull.Ref, labels []string) e
 	if len(labels) == 0 {
 		return nil
 	}
-	_, _, err := c.rest.Issues.AddLabelsToIssue(ctx, ref.Repo.Owner, ref.Repo.Name, ref.Number, labels)
+	// go-github sends a bare list; GitHub's description asks for an object.
+	body := struct {
+		Labels []string `json:"labels"`
+	}{labels}
+	req, err := c.rest.NewRequest(http.MethodPost, fmt.Sprintf("repos/%s/issues/%d/labels", ref.Repo, ref.Number), body)
+	if err == nil {
+		_, err = c.rest.Do(ctx, req, nil)
+	}
 	return failed(err, writePulls, "label %s", ref)
 }
 
