@@ -3,9 +3,11 @@
 package event
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/qaloop/qaloop/bot/internal/pull"
 )
@@ -55,6 +57,10 @@ func Decode(name string, data []byte) (Event, error) {
 	}
 
 	err := json.Unmarshal(data, &p)
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		kind, _, _ := strings.Cut(wrong.Value, " ") // a number's digits follow
+		err = fmt.Errorf("%s is a JSON %s", cmp.Or(strings.ToLower(wrong.Field), "it"), kind)
+	}
 	e := p.event()
 	if err == nil && e.Repo == (pull.Repo{}) {
 		err = errors.New("it names no repository")

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/qaloop/qaloop/bot/internal/pull"
+	"github.com/qaloop/qaloop/internal/markdown"
+	"github.com/qaloop/qaloop/verdicts"
 )
 
 const plainText = "the text holds neither a document nor a command"
@@ -96,15 +98,22 @@ func observe(versions []pull.Comment) pull.Wake {
 	return pull.Wake{Sender: texts[0].Author, Observations: pull.Observations{Texts: texts}}
 }
 
-// command matches more than the rules obey, since a near miss is owed an answer too: a line whose first
-// word, after any marks or spaces, starts with /qa.
-var command = regexp.MustCompile(`(?im)(?:^|\r)[^\pL\n\r]*[/／][ \p{Cf}]*[qｑ]\p{Cf}*[aａ]`)
+// command matches a line that starts with /qa, after any marks or spaces. That is more than the rules
+// obey, since a near miss may be owed an answer.
+var command = regexp.MustCompile(`(?im)(?:^|\r)[^\pL\n\r]*/qa`)
 
-func matters(c pull.Comment) bool {
-	return !isSummary(c) && (c.Approval != "" || command.MatchString(c.Body) || mayHoldDocument(c.Body))
+// mayHoldCommand looks at the text both as typed and as shown, which is how the rules read it.
+func mayHoldCommand(body string) bool {
+	if command.MatchString(body) {
+		return true
+	}
+	lines, err := markdown.Lines(body)
+	return err != nil || slices.ContainsFunc(lines, func(line markdown.Line) bool { return command.MatchString(line.Text) })
 }
 
-func mayHoldDocument(body string) bool { return strings.TrimSpace(body) != "" }
+func matters(c pull.Comment) bool {
+	return !isSummary(c) && (c.Approval != "" || verdicts.MayHoldDocument(c.Body) || mayHoldCommand(c.Body))
+}
 
 func isSummary(c pull.Comment) bool {
 	return c.Source.Place == pull.InComment && pull.IsSummary(c.Body)
