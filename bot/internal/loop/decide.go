@@ -1,0 +1,141 @@
+// Package loop holds the rules of the QA loop. [Decide] turns a snapshot of a pull request into a decision
+// with its reasons. It does no I/O and has no clock.
+//
+// An evaluation runs one way:
+//
+//  1. recall the record from the summary comment (witness.go), and place the heads in time (heads.go);
+//  2. read every text, and see which recorded documents still stand (reading.go);
+//  3. replay the record's log into tasks and counts (tally.go);
+//  4. enter what is new, oldest first (verdict.go, gate.go, commands.go, boxes.go);
+//  5. list what blocks, and take the worst (status.go).
+package loop
+
+import (
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/qaloop/qaloop/bot/internal/config"
+	"github.com/qaloop/qaloop/bot/internal/pull"
+	"github.com/qaloop/qaloop/bot/internal/record"
+)
+
+// evaluation is the working state of one call to Decide.
+type evaluation struct {
+	pr   *pull.Snapshot
+	seen pull.Observations
+
+	config    config.Config
+	configErr error
+
+	summary *pull.Comment
+	record  record.Record
+	// changed is the entry to add if the record was found changed.
+	changed *record.Entry
+	heads   heads
+	tally   tally
+
+	// entries finds a recorded document or command again.
+	entries map[entryID]*record.Entry
+	// standing holds the entries whose text is still there and, for those that pass, still counts.
+	standing map[*record.Entry]*posting
+	// arrivals are the new things to enter.
+	arrivals []arrival
+	// ownPass is when the author last posted a PASS that does not count for being their own.
+	ownPass time.Time
+
+	out Decision
+}
+
+type entryID struct {
+	source pull.Source
+	key    string
+}
+
+// An arrival is something that the record does not hold yet.
+type arrival struct {
+	at    time.Time
+	enter func()
+}
+
+// Decide applies the rules. Where they need a fact that the snapshot lacks, the decision is an error whose
+// Needs say what to look up before deciding again.
+func Decide(pr *pull.Snapshot, seen pull.Observations) Decision {
+	e := &evaluation{
+		pr:       pr,
+		seen:     seen,
+		entries:  map[entryID]*record.Entry{},
+		standing: map[*record.Entry]*posting{},
+	}
+	e.config, e.configErr = readConfig(pr.Config)
+
+	var newer *record.NewerError
+	if err := e.recall(); errors.As(err, &newer) {
+		return Decision{Config: e.config, Summary: e.summary, Frozen: true, Reasons: []Reason{newerRecord(newer)}}
+	}
+	e.heads = placeHeads(pr, e.record.Heads, seen.Pushes)
+	e.record.Heads = e.heads.remembered()
+
+	e.readTexts()
+	for _, entry := range e.record.Log {
+		e.count(entry)
+	}
+	slices.SortStableFunc(e.arrivals, func(a, b arrival) int { return a.at.Compare(b.at) })
+	for _, arrival := range e.arrivals {
+		arrival.enter()
+	}
+	e.rebuildIfChanged()
+	e.escalateIfOverdue()
+	e.readBoxes()
+
+	e.conclude()
+	if !e.out.Needs.None() {
+		return Decision{Needs: e.out.Needs, Frozen: true, Reasons: []Reason{Unread("a fact that the rules need is missing")}}
+	}
+	return e.out
+}
+
+// readConfig falls back on the defaults, so that maintainers can still decide while the file is invalid.
+func readConfig(file pull.File) (config.Config, error) {
+	if !file.Exists {
+		return config.Default(), nil
+	}
+	if file.Unreadable != "" {
+		return config.Default(), errors.New(file.Unreadable)
+	}
+	parsed, err := config.Parse([]byte(file.Text))
+	if err != nil {
+		return config.Default(), err
+	}
+	return parsed, nil
+}
+
+// later queues enter, to run in the order of time once the record has been replayed.
+func (e *evaluation) later(at time.Time, enter func()) {
+	e.arrivals = append(e.arrivals, arrival{at, enter})
+}
+
+// enter adds an entry to the record and counts it.
+func (e *evaluation) enter(entry *record.Entry) {
+	e.record.Log = append(e.record.Log, entry)
+	e.entries[entryID{entry.Source, entry.Key}] = entry
+	e.count(entry)
+}
+
+// conclude fills in the decision from the finished tally.
+func (e *evaluation) conclude() {
+	out := &e.out
+	out.Config, out.Summary = e.config, e.summary
+	out.Reasons = e.reasons()
+	out.Tasks = e.taskViews()
+	out.Gates = e.gateViews()
+	out.Attempt = e.tally.worstCount()
+	out.Decisions = e.tally.decisions
+	out.Escalation = e.escalationView()
+	out.Issue = e.planIssue()
+	out.Labels = e.planLabels()
+	out.Record = e.record
+	out.Deferred = e.configErr != nil
+	e.noteStalePasses()
+	e.noteMiscounts()
+}

@@ -1,0 +1,140 @@
+package loop
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/qaloop/qaloop/bot/internal/pull"
+	"github.com/qaloop/qaloop/bot/internal/record"
+	"github.com/qaloop/qaloop/verdicts"
+)
+
+// An Escalation is the content of the Escalation Report.
+type Escalation struct {
+	// Tasks names the task that ran out of attempts, or those that failed in a row.
+	Tasks         []string
+	Failed, Limit int
+	History       []Attempt
+	RootCause     RootCause
+	// Quote is the Root Cause of an agent's own report, if one was posted.
+	Quote Note
+}
+
+// An Attempt is one failed round of review.
+type Attempt struct {
+	Number int
+	// Fails are its FAILs, at least one, all on one commit.
+	Fails []*record.Entry
+}
+
+// Commit is the commit that failed.
+func (a Attempt) Commit() pull.SHA { return a.Fails[0].Commit }
+
+// Fixes are the commits pushed between the attempt before and this one.
+func (a Attempt) Fixes() []record.Fix { return a.Fails[0].Verdict.Fixes }
+
+// Findings are those of all its FAILs, each once.
+func (a Attempt) Findings() []record.Finding {
+	var findings []record.Finding
+	listed := map[string]bool{}
+	for _, fail := range a.Fails {
+		for _, finding := range fail.Verdict.Findings {
+			if key := fmt.Sprint(finding); !listed[key] {
+				listed[key] = true
+				findings = append(findings, finding)
+			}
+		}
+	}
+	return findings
+}
+
+func (e *evaluation) streakSpent() bool {
+	return e.tally.streakLength() >= e.limit(e.tally.streakGranted)
+}
+
+// escalateIfSpent escalates when a task has no attempt left, or too many commits have failed in a row.
+func (e *evaluation) escalateIfSpent(t *task, at time.Time) {
+	if e.tally.escalation != nil {
+		return
+	}
+	escalation := &record.Escalation{Task: t.number}
+	if t.failed < e.limit(t.granted) {
+		if !e.streakSpent() {
+			return
+		}
+		escalation.Task = 0
+	}
+	escalation.MissedFiles = e.missedFiles(e.history(escalation))
+	e.enter(&record.Entry{At: at, Escalation: escalation})
+}
+
+// escalateIfOverdue catches a limit that was reached with no new FAIL: it was lowered, or a PASS was withdrawn.
+func (e *evaluation) escalateIfOverdue() {
+	if e.configErr != nil {
+		return
+	}
+	for _, t := range e.tally.activeTasks() {
+		if t.failing() {
+			e.escalateIfSpent(t, e.pr.ReadAt)
+		}
+	}
+}
+
+// readReport keeps the latest Escalation Report that an agent posted. It is quoted, and decides nothing.
+func (e *evaluation) readReport(p *posting) {
+	if p.current && !p.text.Tampered() && p.RootCause != "" {
+		e.tally.report = p
+	}
+}
+
+// history groups the FAILs that led to an escalation: a task's by attempt, a streak's by commit.
+func (e *evaluation) history(escalation *record.Escalation) []Attempt {
+	fails := e.tally.streak
+	if escalation.Task != 0 {
+		fails = e.tally.task(escalation.Task).verdicts
+	} else if len(fails) == 0 {
+		fails = e.record.Log // a PASS has ended the streak since
+	}
+	var history []Attempt
+	for _, fail := range fails {
+		if fail.Verdict == nil || fail.Verdict.Result != verdicts.Fail {
+			continue
+		}
+		number := fail.Verdict.Attempt
+		i := slices.IndexFunc(history, func(a Attempt) bool { return a.Number == number })
+		if escalation.Task == 0 {
+			number = len(history) + 1
+			i = slices.IndexFunc(history, func(a Attempt) bool { return a.Commit() == fail.Commit })
+		}
+		if i < 0 {
+			i, history = len(history), append(history, Attempt{Number: number})
+		}
+		history[i].Fails = append(history[i].Fails, fail)
+	}
+	return history
+}
+
+func (e *evaluation) escalationView() *Escalation {
+	if e.tally.escalation == nil {
+		return nil
+	}
+	recorded := e.tally.escalation.Escalation
+	view := &Escalation{History: e.history(recorded)}
+	view.RootCause = rootCause(view.History, recorded.MissedFiles)
+	if recorded.Task != 0 {
+		t := e.tally.task(recorded.Task)
+		view.Tasks, view.Failed, view.Limit = []string{t.name()}, t.failed, e.limit(t.granted)
+	} else {
+		view.Failed, view.Limit = max(len(view.History), e.tally.worstCount()), e.limit(e.tally.streakGranted)
+		for _, attempt := range view.History {
+			if name := e.tally.task(attempt.Fails[0].Verdict.Tasks[0]).name(); !slices.Contains(view.Tasks, name) {
+				view.Tasks = append(view.Tasks, name)
+			}
+		}
+	}
+	if p := e.tally.report; p != nil {
+		view.Quote = Note{Source: p.text.Source, By: p.text.Author, Text: clip(p.RootCause, maxParagraph)}
+	}
+	return view
+}

@@ -1,0 +1,251 @@
+package loop
+
+import (
+	"crypto/sha256"
+	"encoding/base64"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/qaloop/qaloop/bot/internal/config"
+	"github.com/qaloop/qaloop/bot/internal/pull"
+	"github.com/qaloop/qaloop/bot/internal/record"
+	"github.com/qaloop/qaloop/internal/markdown"
+	"github.com/qaloop/qaloop/verdicts"
+)
+
+// A posting is one document in one version of a text.
+type posting struct {
+	verdicts.Document
+	text        pull.Comment
+	diagnostics []verdicts.Diagnostic
+	// current is false for a version that is known only from an event. Such a version can only block.
+	current bool
+}
+
+// writtenAt is when this version of the text came to be.
+func (p *posting) writtenAt() time.Time {
+	if p.text.Edited() {
+		return p.text.EditedAt
+	}
+	return p.text.CreatedAt
+}
+
+// id is the same for two versions of a document unless they differ in what they conclude, or about what.
+func (p *posting) id() entryID {
+	parts := []string{string(p.Kind), string(p.Result), p.Commit, markdown.Fold(p.TaskID), markdown.Fold(p.Task),
+		markdown.Fold(p.Role), fmt.Sprint(p.Attempt)}
+	if p.Gate != nil {
+		parts = append(parts, phases(p.Gate))
+	}
+	return entryID{p.text.Source, digest(parts...)}
+}
+
+func digest(parts ...string) string {
+	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
+	return base64.RawURLEncoding.EncodeToString(sum[:9])
+}
+
+// noun is what a note calls the document.
+func (p *posting) noun() string {
+	switch {
+	case p.Kind != verdicts.KindVerdict:
+		return "This " + string(p.Kind)
+	case p.Result == verdicts.Pass || p.Result == verdicts.Fail:
+		return "This " + strings.ToUpper(string(p.Result))
+	}
+	return "This verdict"
+}
+
+// readTexts reads the versions that events showed, then the texts as they stand.
+func (e *evaluation) readTexts() {
+	for _, entry := range e.record.Log {
+		e.entries[entryID{entry.Source, entry.Key}] = entry
+	}
+	// A read can lag behind the event that caused it.
+	lastEdit, deleted := map[pull.Source]time.Time{}, map[pull.Source]bool{}
+	for _, source := range e.seen.Deleted {
+		deleted[source] = true
+	}
+	for _, text := range e.seen.Texts {
+		if text.Source.Place == pull.InComment && text.EditedAt.After(lastEdit[text.Source]) {
+			lastEdit[text.Source] = text.EditedAt
+		}
+		e.readDocuments(text, false)
+	}
+	for _, text := range e.pr.Comments {
+		// An edit's time in an event and in a read can differ by a second.
+		if deleted[text.Source] || lastEdit[text.Source].After(text.EditedAt.Add(time.Second)) {
+			continue
+		}
+		e.readDocuments(text, true)
+		e.readCommands(text)
+	}
+}
+
+// ours reports whether qaloop wrote the text, under this account or as the Action before it.
+func (e *evaluation) ours(text pull.Comment) bool {
+	return pull.IsSummary(text.Body) && (text.Author.Is(e.pr.Self) || text.Author.Bot())
+}
+
+func (e *evaluation) readDocuments(text pull.Comment, current bool) {
+	// Who counts, and what a verdict is, are the configuration's to say.
+	if e.configErr != nil || e.ours(text) {
+		return
+	}
+	report := verdicts.Parse(text.Body, e.config.Reading())
+	postings := e.postings(text, report)
+	for _, p := range postings {
+		p.current = current
+		e.readPosting(p)
+	}
+	if len(postings) > 0 || !current || text.Source.Place == pull.InDescription {
+		return
+	}
+	for _, diagnostic := range report.Diagnostics {
+		if diagnostic.Rule == verdicts.RuleNearMiss && e.trusted(text.Author) {
+			e.ignore(text, fmt.Sprintf("Line %d: %s", diagnostic.Line, diagnostic.Message))
+		}
+	}
+}
+
+// postings are a text's documents as the configuration reads them, with what else stands for a verdict.
+func (e *evaluation) postings(text pull.Comment, report verdicts.Report) []*posting {
+	var postings []*posting
+	for _, document := range report.Documents {
+		p := &posting{Document: document, text: text}
+		for _, diagnostic := range report.Diagnostics {
+			if diagnostic.Rule == verdicts.RuleSecret || diagnostic.Line >= p.Line && diagnostic.Line <= p.EndLine {
+				p.diagnostics = append(p.diagnostics, diagnostic)
+			}
+		}
+		if p.Kind == verdicts.KindVerdict && p.Result == verdicts.Conditional {
+			p.Result = conditionalAs[e.config.Verdicts.Conditional]
+		}
+		postings = append(postings, p)
+	}
+
+	implied := func(result verdicts.Result) *posting {
+		return &posting{text: text, Document: verdicts.Document{Kind: verdicts.KindVerdict, Result: result, Digest: digest(text.Body)}}
+	}
+	isVerdict := func(p *posting) bool { return p.Kind == verdicts.KindVerdict }
+	isFail := func(p *posting) bool { return isVerdict(p) && p.Result == verdicts.Fail }
+	isPass := func(p *posting) bool { return isVerdict(p) && p.Result == verdicts.Pass }
+	refused := slices.ContainsFunc(report.Diagnostics, func(d verdicts.Diagnostic) bool { return d.Rule == verdicts.RuleRefused })
+	approvals := e.config.Reviewers.Approvals
+	switch {
+	case approvals && text.Approval == pull.ChangesRequested && !slices.ContainsFunc(postings, isFail):
+		postings = append(slices.DeleteFunc(postings, isPass), implied(verdicts.Fail))
+	case refused && text.Source.Place != pull.InDescription && verdicts.MayHoldDocument(text.Body):
+		// Text that cannot be read may hide a FAIL.
+		p := implied(verdicts.Unreadable)
+		p.diagnostics = report.Diagnostics
+		postings = append(postings, p)
+	case approvals && text.Approval == pull.Approved && !slices.ContainsFunc(postings, isVerdict):
+		postings = append(postings, implied(verdicts.Pass))
+	}
+	return postings
+}
+
+var conditionalAs = map[config.Conditional]verdicts.Result{
+	config.ConditionalHolds:  verdicts.Conditional,
+	config.ConditionalPasses: verdicts.Pass,
+	config.ConditionalFails:  verdicts.Fail,
+}
+
+func (e *evaluation) readPosting(p *posting) {
+	if p.Kind == verdicts.KindVerdict && p.text.Source.Place == pull.InDescription {
+		e.refuse(p, "a verdict cannot be given in the description. A reviewer must post it as a comment.")
+		return
+	}
+	// Trust is asked once for what blocks, so that losing access unblocks nothing.
+	if e.entries[p.id()] == nil && !e.trusted(p.text.Author) {
+		e.refuse(p, e.whyUntrusted(p.text.Author))
+		return
+	}
+	switch p.Kind {
+	case verdicts.KindVerdict:
+		e.readVerdict(p)
+	case verdicts.KindGate:
+		e.readGate(p)
+	case verdicts.KindEscalation:
+		e.readReport(p)
+	}
+}
+
+// keep makes sure that the record holds p: at once if it did already, or else in its turn, when create
+// makes the entry and then enters it. While p is the text as its author last left it, update runs on the entry.
+func (e *evaluation) keep(p *posting, update func(*record.Entry), create func(*record.Entry)) {
+	id := p.id()
+	refresh := func(entry *record.Entry) {
+		if p.current && !p.text.Tampered() && p.text.Author != "" {
+			entry.By = p.text.Author // accounts can be renamed
+			update(entry)
+		}
+	}
+	if entry := e.entries[id]; entry != nil {
+		refresh(entry)
+		return
+	}
+	e.later(p.writtenAt(), func() {
+		if entry := e.entries[id]; entry != nil {
+			refresh(entry)
+			return
+		}
+		create(&record.Entry{At: e.saidAt(p), By: p.text.Author, Source: id.source, Key: id.key})
+	})
+}
+
+// saidAt is a new document's place in time. An edit may be a mere rewording, so it moves a passing
+// document forward only where the record shows that the text said something else before.
+func (e *evaluation) saidAt(p *posting) time.Time {
+	if p.Result == verdicts.Pass && p.text.Edited() && p.text.Source.Place != pull.InDescription &&
+		!slices.ContainsFunc(e.record.Log, func(entry *record.Entry) bool {
+			return entry.Source == p.text.Source && e.standing[entry] == nil
+		}) {
+		return p.text.CreatedAt
+	}
+	return p.writtenAt()
+}
+
+// judgePass returns the commit that a passing document counts for, or else why it does not count.
+func (e *evaluation) judgePass(p *posting) (sha pull.SHA, refusal string) {
+	author := p.text.Author
+	if p.text.Tampered() {
+		return "", fmt.Sprintf("it was edited by %s, who did not write it. Its author must post it again.", who(p.text.Editor))
+	}
+	if recorded := e.entries[p.id()]; recorded != nil && recorded.Commit != "" {
+		sha = recorded.Commit
+		if !e.onHead(recorded) {
+			return sha, ""
+		}
+	}
+	switch {
+	case !e.trusted(author):
+		return "", e.whyUntrusted(author)
+	case e.ownWork(author):
+		return "", e.whyNotOwnWork(author)
+	case sha != "" && (p.Commit != "" || !e.config.Verdicts.RequireCommit):
+		return sha, ""
+	}
+	return e.bindPass(p)
+}
+
+// refuse lists a document as ignored. why completes "This PASS does not count: ".
+func (e *evaluation) refuse(p *posting, why string) {
+	if p.current {
+		e.ignore(p.text, p.noun()+" does not count: "+why)
+	}
+}
+
+func (e *evaluation) ignore(text pull.Comment, why string) {
+	note := Note{Source: text.Source, By: text.Author, Text: why}
+	if n := len(e.out.Ignored); n == 0 || e.out.Ignored[n-1] != note {
+		e.out.Ignored = append(e.out.Ignored, note)
+	}
+}
+
+func (e *evaluation) warn(entry *record.Entry, text string) {
+	e.out.Warnings = append(e.out.Warnings, Note{Source: entry.Source, By: entry.By, Text: text})
+}

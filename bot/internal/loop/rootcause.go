@@ -1,0 +1,154 @@
+package loop
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/qaloop/qaloop/bot/internal/pull"
+	"github.com/qaloop/qaloop/bot/internal/record"
+)
+
+// A RootCause states only what a failure history shows.
+type RootCause struct {
+	Text string
+	// Suggests is the resolution that it points to, if any.
+	Suggests record.Resolution
+}
+
+func rootCause(history []Attempt, missedFiles bool) RootCause {
+	if len(history) < 2 {
+		return RootCause{Text: "There are too few recorded attempts to show a pattern."}
+	}
+	if !slices.ContainsFunc(history, func(a Attempt) bool { return a.Commit() != history[0].Commit() }) {
+		return RootCause{fmt.Sprintf("Nothing was pushed between the attempts: all %d failed on `%s`. The findings may not be reaching the developer.",
+			len(history), history[0].Commit().Short()), record.Reassign}
+	}
+	if missedFiles {
+		return RootCause{"The fixes did not touch the files that the findings named: " + codeList(namedFiles(history[:len(history)-1]), 5) + ".", record.Reassign}
+	}
+
+	rounds := make([][]record.Finding, len(history))
+	for i, attempt := range history {
+		if rounds[i] = attempt.Findings(); len(rounds[i]) == 0 {
+			return RootCause{Text: fmt.Sprintf("Attempt %d has no findings on record, so the rounds cannot be compared.", attempt.Number)}
+		}
+	}
+	var cameBack, repeated *RootCause
+	for i, round := range slices.Backward(rounds) {
+		for _, finding := range round {
+			var in []int
+			for j, earlier := range rounds[:i+1] {
+				if j == i || slices.ContainsFunc(earlier, func(other record.Finding) bool { return sameFinding(finding, other) }) {
+					in = append(in, j)
+				}
+			}
+			from, to := history[in[0]].Number, history[i].Number
+			switch {
+			case len(in) == len(rounds):
+				return RootCause{fmt.Sprintf("The same finding came back in all %d attempts: %s.", len(rounds), cite(finding)), record.Revise}
+			case len(in) < i-in[0]+1:
+				cameBack = cmp.Or(cameBack, &RootCause{fmt.Sprintf("A finding of attempt %d went away, and came back in attempt %d: %s.", from, to, cite(finding)), record.Revise})
+			case len(in) > 1:
+				repeated = cmp.Or(repeated, &RootCause{fmt.Sprintf("One finding lasted from attempt %d to attempt %d: %s.", from, to, cite(finding)), record.Revise})
+			}
+		}
+	}
+	return *cmp.Or(cameBack, repeated, &RootCause{"Every attempt raised new findings, and none was worded like an earlier one. The task may be too large to get right at once.", record.Decompose})
+}
+
+// Gist is a finding in one phrase.
+func Gist(finding record.Finding) string {
+	return clip(cmp.Or(finding.Title, finding.Actual, finding.Expected, finding.Fix, "no description"), maxName)
+}
+
+func cite(finding record.Finding) string {
+	if len(finding.Files) == 0 {
+		return quote(Gist(finding))
+	}
+	return quote(Gist(finding)) + " in " + codeList(finding.Files, 3)
+}
+
+// sameFinding reports whether two findings expect the same thing or, failing that, are worded alike.
+func sameFinding(a, b record.Finding) bool {
+	const alike = 0.6
+	if a.Expected != "" && b.Expected != "" && overlap(a.Expected, b.Expected) >= alike {
+		return true
+	}
+	return overlap(Gist(a), Gist(b)) >= alike
+}
+
+// overlap is the share of their words that two texts have in common.
+func overlap(a, b string) float64 {
+	inA, inB := wordSet(a), wordSet(b)
+	shared := 0
+	for word := range inA {
+		if inB[word] {
+			shared++
+		}
+	}
+	return float64(shared) / float64(max(1, len(inA)+len(inB)-shared))
+}
+
+var fillers = []string{"a", "an", "the", "is", "are", "was", "be", "of", "to", "in", "on", "and", "it", "with", "for", "still", "again"}
+
+// wordSet holds the words of a text that carry its meaning, in lower case and without a plural "s".
+func wordSet(text string) map[string]bool {
+	words := map[string]bool{}
+	for _, word := range strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+		if !slices.Contains(fillers, word) {
+			words[strings.TrimSuffix(word, "s")] = true
+		}
+	}
+	return words
+}
+
+func namedFiles(attempts []Attempt) []string {
+	var files []string
+	for _, attempt := range attempts {
+		for _, finding := range attempt.Findings() {
+			files = append(files, finding.Files...)
+		}
+	}
+	slices.Sort(files)
+	return slices.Compact(files)
+}
+
+// names reports whether a finding's file, which may be a bare name or a folder, means a changed path.
+func names(named, changed string) bool {
+	named = path.Clean(named)
+	return strings.Contains("/"+changed+"/", "/"+strings.TrimPrefix(named, "/")+"/") || strings.HasSuffix(named, "/"+changed)
+}
+
+// missedFiles reports whether it is certain that no fix touched a file that the attempt before it named.
+func (e *evaluation) missedFiles(history []Attempt) bool {
+	recent := history[max(0, len(history)-maxFixes):]
+	missed := len(recent) > 1 && len(recent) == len(history)
+	for i := 1; i < len(recent); i++ {
+		if len(namedFiles(recent[i-1:i])) == 0 || recent[i-1].Commit() == recent[i].Commit() {
+			return false
+		}
+	}
+	for i := 1; i < len(recent) && missed; i++ {
+		diff, known := e.diff(pull.Range{From: recent[i-1].Commit(), To: recent[i].Commit()})
+		if known && (diff.Cut || len(diff.Changed) == 0) {
+			return false
+		}
+		for _, named := range namedFiles(recent[i-1 : i]) {
+			missed = missed && !slices.ContainsFunc(diff.Paths(), func(changed string) bool { return names(named, changed) })
+		}
+	}
+	return missed
+}
+
+// diff returns the files changed between two heads, or asks for them.
+func (e *evaluation) diff(between pull.Range) (files pull.Files, known bool) {
+	files, known = e.pr.Facts.Diffs[between]
+	if !known && !slices.Contains(e.out.Needs.Diffs, between) {
+		e.out.Needs.Diffs = append(e.out.Needs.Diffs, between)
+	}
+	return files, known
+}

@@ -1,0 +1,35 @@
+package loop
+
+import (
+	"slices"
+
+	"github.com/qaloop/qaloop/bot/internal/pull"
+)
+
+// A Claim is one open pull request's decision on a commit that several may have as their head.
+type Claim struct {
+	PR       *pull.Snapshot
+	Decision Decision
+}
+
+// Vouched reports whether someone trusted stands behind the pull request: its author, or whoever has
+// given it a document or a decision. It needs the author's role among the facts.
+func (c Claim) Vouched() bool {
+	e := evaluation{pr: c.PR, config: c.Decision.Config}
+	author := c.PR.Author
+	return author.Bot() || len(c.Decision.Record.Log) > 0 || e.access(author) >= pull.Write || e.trusted(author)
+}
+
+// Worst picks the claim that the commit's one status must show. Anyone can open a pull request on any
+// commit, so those that nobody vouches for have a say only when there are no others.
+func Worst(claims []Claim) Claim {
+	if vouched := slices.DeleteFunc(slices.Clone(claims), func(c Claim) bool { return !c.Vouched() }); len(vouched) > 0 {
+		claims = vouched
+	}
+	return slices.MaxFunc(claims, func(a, b Claim) int {
+		if worse := Severity(a.Decision.State()) - Severity(b.Decision.State()); worse != 0 {
+			return worse
+		}
+		return b.PR.Ref.Number - a.PR.Ref.Number
+	})
+}

@@ -1,0 +1,171 @@
+package loop
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/qaloop/qaloop/bot/internal/config"
+	"github.com/qaloop/qaloop/bot/internal/record"
+	"github.com/qaloop/qaloop/internal/markdown"
+	"github.com/qaloop/qaloop/verdicts"
+)
+
+// task is a piece of work, as the verdicts so far describe it.
+type task struct {
+	number    int
+	id, title string
+	// titles holds every title that it has gone by, folded.
+	titles  []string
+	dropped bool
+
+	failed int
+	// granted is the limit that the last retry set.
+	granted int
+
+	verdicts, passes []*record.Entry
+	// open holds the FAILs and holds that no PASS has answered.
+	open []*record.Entry
+}
+
+const untitled = "untitled"
+
+func taskName(id, title string) string {
+	if id != "" && title != "" {
+		return id + " " + title
+	}
+	return cmp.Or(id, title, untitled)
+}
+
+func (t *task) name() string { return taskName(t.id, t.title) }
+
+// learnName lets a task be found again under the name that a verdict used for it.
+func (t *task) learnName(verdict *record.Verdict) {
+	t.id, t.title = cmp.Or(t.id, verdict.TaskID), cmp.Or(t.title, verdict.Title)
+	if title := markdown.Fold(verdict.Title); title != "" && !slices.Contains(t.titles, title) {
+		t.titles = append(t.titles, title)
+	}
+}
+
+// lastAttempt returns the FAILs of the task's latest failed attempt.
+func (t *task) lastAttempt() []*record.Entry {
+	var fails []*record.Entry
+	for _, entry := range t.verdicts {
+		if entry.Verdict.Result == verdicts.Fail && entry.Verdict.Attempt == t.failed {
+			fails = append(fails, entry)
+		}
+	}
+	return fails
+}
+
+func (t *task) failing() bool {
+	return slices.ContainsFunc(t.open, func(entry *record.Entry) bool { return entry.Verdict.Result == verdicts.Fail })
+}
+
+// tasksOf returns the tasks that a new verdict is about. A FAIL has exactly one, and a hold may have none.
+func (e *evaluation) tasksOf(entry *record.Entry) []*task {
+	verdict := entry.Verdict
+	decisive := verdict.Result == verdicts.Pass || verdict.Result == verdicts.Fail
+	named := verdict.TaskID != "" || verdict.Title != ""
+	active := e.tally.activeTasks()
+	fresh := []*task{{number: len(e.tally.tasks) + 1, failed: e.tally.unclaimed}}
+
+	if e.config.Tasks == config.SingleTask {
+		switch {
+		case !decisive:
+			return nil
+		case len(active) == 0:
+			return fresh
+		case verdict.Result == verdicts.Pass:
+			return active
+		}
+		return []*task{slices.MaxFunc(active, func(a, b *task) int { return a.failed - b.failed })}
+	}
+
+	if match := taskNamed(active, verdict.TaskID, verdict.Title); match != nil {
+		return []*task{match}
+	}
+	if !decisive && (verdict.Result != verdicts.Conditional || !named) {
+		return nil
+	}
+	continued := e.continuedTasks(entry, active)
+	if verdict.Result != verdicts.Pass && len(continued) > 0 {
+		return continued[len(continued)-1:]
+	}
+	// Untitled verdicts share one task, so that a PASS between two of them refunds nothing.
+	if !named {
+		i := slices.IndexFunc(active, func(t *task) bool { return t.id == "" && t.title == "" })
+		if i >= 0 && !slices.Contains(continued, active[i]) {
+			continued = append(continued, active[i])
+		}
+	}
+	if len(continued) > 0 {
+		return continued
+	}
+	return fresh
+}
+
+// taskNamed finds a task by ID, else by title. Two IDs that differ are two tasks, whatever their titles.
+func taskNamed(tasks []*task, id, title string) *task {
+	id, title = markdown.Fold(id), markdown.Fold(title)
+	for _, t := range tasks {
+		if t.id != "" && markdown.Fold(t.id) == cmp.Or(id, title) {
+			return t
+		}
+	}
+	for _, t := range tasks {
+		if (id == "" || t.id == "") && slices.Contains(t.titles, cmp.Or(title, id)) {
+			return t
+		}
+	}
+	return nil
+}
+
+// continuedTasks allows for titles that drift. It returns the reviewer's open tasks without an ID that
+// the verdict reads as a further round of, the one that failed last at the end.
+func (e *evaluation) continuedTasks(entry *record.Entry, active []*task) []*task {
+	verdict := entry.Verdict
+	var continued []*task
+	latest := map[*task]*record.Entry{}
+	for _, t := range active {
+		for _, objection := range t.open {
+			if t.id == "" && e.sameReviewer(objection, entry) {
+				latest[t] = objection
+			}
+		}
+		last := latest[t]
+		if last == nil {
+			continue
+		}
+		laterCommit := last.Commit != entry.Commit && !e.heads.older(entry.Commit, last.Commit)
+		if verdict.TaskID == "" && verdict.Title == "" || verdict.Stated > 1 || laterCommit && verdict.Stated == 0 {
+			continued = append(continued, t)
+		}
+	}
+	slices.SortStableFunc(continued, func(a, b *task) int { return latest[a].At.Compare(latest[b].At) })
+	return continued
+}
+
+// answers reports whether a PASS closes a FAIL or a hold. On the same code, only its reviewer's does.
+func (e *evaluation) answers(pass, objection *record.Entry) bool {
+	return e.supersedes(pass, objection) && (!e.sameCode(pass.Commit, objection.Commit) || e.sameReviewer(pass, objection))
+}
+
+func (e *evaluation) taskViews() []Task {
+	var views []Task
+	for _, t := range e.tally.activeTasks() {
+		if len(t.verdicts) == 0 {
+			continue
+		}
+		view := Task{ID: t.id, Title: t.title, Failed: t.failed, Limit: e.limit(t.granted), Verdicts: t.verdicts, Open: t.open}
+		for _, objection := range t.open {
+			if reviewer := e.reviewerOf(objection); e.onHead(objection) && !slices.Contains(view.Closers, reviewer) {
+				view.Closers = append(view.Closers, reviewer)
+			}
+		}
+		if len(t.open) > 0 && len(view.Closers) == 0 {
+			view.Closers = []Reviewer{{}}
+		}
+		views = append(views, view)
+	}
+	return views
+}

@@ -1,0 +1,179 @@
+package loop
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/qaloop/qaloop/bot/internal/pull"
+	"github.com/qaloop/qaloop/bot/internal/record"
+	"github.com/qaloop/qaloop/verdicts"
+)
+
+// Limits on what one verdict adds to the record.
+const (
+	maxFindings = 50
+	maxFiles    = 20
+	maxFixes    = 5
+)
+
+func (e *evaluation) readVerdict(p *posting) {
+	var commit pull.SHA
+	if p.Result == verdicts.Pass {
+		if !p.current {
+			return
+		}
+		var refusal string
+		if commit, refusal = e.judgePass(p); refusal != "" {
+			e.refuse(p, refusal)
+			if !p.text.Tampered() && e.ownWork(p.text.Author) && p.text.CreatedAt.After(e.ownPass) {
+				e.ownPass = p.text.CreatedAt
+			}
+			return
+		}
+	} else {
+		commit = e.bindBlock(p)
+	}
+
+	update := func(entry *record.Entry) {
+		describeVerdict(entry, p)
+		if p.Result != verdicts.Pass || len(entry.Errors) == 0 {
+			e.standing[entry] = p
+		}
+	}
+	e.keep(p, update, func(entry *record.Entry) {
+		entry.Commit = commit
+		entry.Verdict = &record.Verdict{
+			Result: p.Result, Stated: p.Attempt,
+			TaskID: clip(p.TaskID, maxName), Title: clip(p.Task, maxName), Role: clip(p.Role, maxName),
+		}
+		describeVerdict(entry, p)
+		if p.current {
+			update(entry)
+		}
+		e.enterVerdict(entry)
+	})
+}
+
+// describeVerdict copies the parts of a verdict that its author may reword.
+func describeVerdict(entry *record.Entry, p *posting) {
+	entry.Errors = errorsOf(p)
+	if p.Result == verdicts.Pass {
+		return
+	}
+	verdict := entry.Verdict
+	verdict.Digest = digest(p.Digest)
+	verdict.Findings, verdict.Trimmed = nil, max(0, len(p.Findings)-maxFindings)
+	for _, finding := range first(p.Findings, maxFindings) {
+		verdict.Findings = append(verdict.Findings, record.Finding{
+			Title:    clip(finding.Title, maxSentence),
+			Severity: finding.Severity,
+			Expected: clip(finding.Expected, maxSentence),
+			Actual:   clip(finding.Actual, maxSentence),
+			Fix:      clip(finding.Fix, maxSentence),
+			Files:    clipAll(finding.Files, maxFiles, maxName),
+		})
+	}
+}
+
+// enterVerdict fixes a new verdict's tasks and attempt, and escalates if it uses up the last attempt.
+func (e *evaluation) enterVerdict(entry *record.Entry) {
+	verdict := entry.Verdict
+	tasks := e.tasksOf(entry)
+	failed := 0
+	for _, t := range tasks {
+		verdict.Tasks = append(verdict.Tasks, t.number)
+		failed = max(failed, t.failed)
+	}
+	verdict.Attempt = failed + 1
+	if verdict.Result != verdicts.Fail {
+		e.enter(entry)
+		return
+	}
+
+	if last := tasks[0].lastAttempt(); len(last) > 0 && e.joins(entry, last) {
+		verdict.Attempt = failed
+	} else if len(last) > 0 {
+		verdict.Fixes = e.fixes(last[0].Commit, entry.Commit)
+	} else if streak := e.tally.streak; len(streak) > 0 {
+		verdict.Fixes = e.fixes(streak[len(streak)-1].Commit, entry.Commit)
+	}
+	e.enter(entry)
+	e.escalateIfSpent(e.tally.task(verdict.Tasks[0]), entry.At)
+}
+
+// joins reports whether a FAIL is part of the task's last attempt, whose FAILs are given, and not a new one.
+func (e *evaluation) joins(fail *record.Entry, attempt []*record.Entry) bool {
+	if fail.Commit != attempt[0].Commit {
+		return false
+	}
+	number, sameText, sameComment, sameReviewer := 0, false, false, false
+	for _, earlier := range attempt {
+		number = max(number, earlier.Verdict.Stated)
+		sameText = sameText || earlier.Verdict.Digest == fail.Verdict.Digest
+		sameComment = sameComment || earlier.Source == fail.Source
+		sameReviewer = sameReviewer || e.sameReviewer(earlier, fail)
+	}
+	number = cmp.Or(number, attempt[0].Verdict.Attempt)
+	stated := fail.Verdict.Stated
+	return sameText || stated == number || (sameComment || !sameReviewer) && stated <= number
+}
+
+// fixes lists the last commits after from, up to to. After a rewrite only to itself is certain.
+func (e *evaluation) fixes(from, to pull.SHA) []record.Fix {
+	if from == to {
+		return nil
+	}
+	end, listed := e.heads.byAncestry[to]
+	if !listed {
+		return []record.Fix{{SHA: to}}
+	}
+	start := end
+	if i, listed := e.heads.byAncestry[from]; listed && i < end {
+		start = max(i+1, end+1-maxFixes)
+	}
+	var fixes []record.Fix
+	for _, commit := range e.pr.Commits[start : end+1] {
+		fixes = append(fixes, record.Fix{SHA: commit.SHA, Headline: clip(commit.Headline, maxName)})
+	}
+	return fixes
+}
+
+// noteStalePasses lists the passing documents that a push or a change of base has left behind.
+func (e *evaluation) noteStalePasses() {
+	for _, entry := range e.record.Log {
+		p := e.standing[entry]
+		if p == nil || p.Result != verdicts.Pass {
+			continue
+		}
+		if why := e.whyStale(entry); why != "" {
+			e.ignore(p.text, fmt.Sprintf("%s is stale: %s. Only a new one can cover the head.", p.noun(), why))
+		}
+	}
+}
+
+// noteMiscounts warns where a verdict on the head says something that qaloop read differently.
+func (e *evaluation) noteMiscounts() {
+	for _, entry := range e.record.Log {
+		p := e.standing[entry]
+		if p == nil || entry.Verdict == nil {
+			continue
+		}
+		verdict := entry.Verdict
+		if p.text.Edited() && p.Commit == "" && !e.onHead(entry) && p.text.EditedAt.After(e.heads.current().By) {
+			e.warn(entry, fmt.Sprintf("This was edited after the push, but an edit does not move it from `%s`. "+
+				"To speak of the head, name the commit or post a new comment.", entry.Commit.Short()))
+		}
+		if !e.onHead(entry) {
+			continue
+		}
+		if p.Commit != "" && !slices.Contains(e.heads.resolve(p.Commit), entry.Commit) {
+			e.warn(entry, fmt.Sprintf("This names `%s`, which is not a commit of this pull request, so it is held against the head.",
+				pull.SHA(p.Commit).Short()))
+		}
+		withdraws := verdict.Result == verdicts.Pass && verdict.Stated == verdict.Attempt-1
+		if verdict.Stated != 0 && verdict.Stated != verdict.Attempt && len(verdict.Tasks) > 0 && !withdraws {
+			e.warn(entry, fmt.Sprintf("This says attempt %d; qaloop counts it as attempt %d.", verdict.Stated, verdict.Attempt))
+		}
+	}
+}

@@ -1,0 +1,124 @@
+package reconcile
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/qaloop/qaloop/bot/internal/forge"
+	"github.com/qaloop/qaloop/bot/internal/loop"
+	"github.com/qaloop/qaloop/bot/internal/pull"
+)
+
+// maxLookups bounds the rounds of asking for facts. One fact can call for another, but not for long.
+const maxLookups = 12
+
+func (r *run) read(ctx context.Context) (err error) {
+	if r.pr, r.decision, err = r.decide(ctx, r.wake); err != nil {
+		return err
+	}
+	if summary := r.decision.Summary; summary != nil {
+		r.summary, r.posted = summary.Source, summary.Body
+		if summary.Tampered() {
+			r.posted = "" // it must be written even if it says the same, to make qaloop its last editor
+		}
+	}
+	siblings := r.pr.Siblings
+	// GitHub does not always list a fork's pull request for its commit, but the status that it caused names it.
+	if number := r.statusOwner(); number != 0 && !slices.Contains(siblings, number) {
+		siblings = append(slices.Clone(siblings), number)
+	}
+	if r.claims, err = r.claimsOn(ctx, r.pr.Head, siblings); err != nil || len(r.claims) == 0 {
+		return err
+	}
+	return r.lookUpAuthor(ctx, r.pr)
+}
+
+// decide reads a pull request, with the facts that the rules turn out to need. On an error the snapshot
+// is still returned if there is one.
+func (r Reconciler) decide(ctx context.Context, wake pull.Wake) (*pull.Snapshot, loop.Decision, error) {
+	pr, err := r.snapshot(ctx, wake)
+	if err != nil {
+		return pr, loop.Decision{}, err
+	}
+	for range maxLookups {
+		decision := loop.Decide(pr, wake.Observations)
+		if decision.Needs.None() {
+			return pr, decision, nil
+		}
+		if err := r.Forge.Lookup(ctx, pr, decision.Needs); err != nil {
+			return pr, decision, err
+		}
+	}
+	return pr, loop.Decision{}, errors.New("the rules kept asking for more facts")
+}
+
+// snapshot asks for the sender's role beside the snapshot, since it is nearly always needed.
+func (r Reconciler) snapshot(ctx context.Context, wake pull.Wake) (*pull.Snapshot, error) {
+	var (
+		beside sync.WaitGroup
+		role   *pull.Role
+	)
+	if wake.Sender != "" && !wake.Sender.Bot() {
+		beside.Go(func() {
+			// If this fails and the role matters, the rules ask for it again.
+			if found, err := r.Forge.Role(ctx, wake.Ref.Repo, wake.Sender); err == nil {
+				role = &found
+			}
+		})
+	}
+	pr, err := r.Forge.Snapshot(ctx, wake.Ref)
+	beside.Wait()
+	if err != nil {
+		return nil, err
+	}
+	if role != nil {
+		pr.Facts.Roles[wake.Sender] = *role
+	}
+	if !pr.Config.Exists && r.Fallback != nil {
+		pr.Config, err = r.Fallback(ctx, wake.Ref.Repo.Owner)
+	}
+	return pr, err
+}
+
+// statusOwner returns the other pull request that the head's status links to, or 0.
+func (r *run) statusOwner() int {
+	if r.pr.Status == nil || !r.pr.Status.Creator.Is(r.pr.Self) {
+		return 0
+	}
+	page, _, _ := strings.Cut(r.pr.Status.URL, "#")
+	number, err := strconv.Atoi(strings.TrimPrefix(page, strings.TrimSuffix(r.pr.URL, strconv.Itoa(r.pr.Ref.Number))))
+	if err != nil || number == r.pr.Ref.Number {
+		return 0
+	}
+	return number
+}
+
+// claimsOn decides, without writing, those of the pull requests that are open at a commit.
+func (r *run) claimsOn(ctx context.Context, head pull.SHA, numbers []int) ([]loop.Claim, error) {
+	var claims []loop.Claim
+	for _, number := range numbers {
+		pr, decision, err := r.decide(ctx, pull.Wake{Ref: pull.Ref{Repo: r.wake.Ref.Repo, Number: number}})
+		if errors.Is(err, forge.ErrNotFound) && pr == nil || err == nil && (pr.Closed || pr.Head != head) {
+			continue
+		}
+		if err == nil {
+			err = r.lookUpAuthor(ctx, pr)
+		}
+		if err != nil {
+			return nil, err
+		}
+		claims = append(claims, loop.Claim{PR: pr, Decision: decision})
+	}
+	return claims, nil
+}
+
+func (r *run) lookUpAuthor(ctx context.Context, pr *pull.Snapshot) error {
+	if _, known := pr.Facts.Roles[pr.Author]; known || pr.Author == "" || pr.Author.Bot() {
+		return nil
+	}
+	return r.Forge.Lookup(ctx, pr, pull.Needs{Roles: []pull.Login{pr.Author}})
+}

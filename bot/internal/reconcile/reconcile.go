@@ -1,0 +1,126 @@
+// Package reconcile is the one path that the Action, the App and the CLI share: read a pull request, decide,
+// and write only what differs. Running it again is always safe.
+package reconcile
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/qaloop/qaloop/bot/internal/forge"
+	"github.com/qaloop/qaloop/bot/internal/loop"
+	"github.com/qaloop/qaloop/bot/internal/pull"
+	"github.com/qaloop/qaloop/bot/internal/render"
+)
+
+// A Reconciler brings pull requests in line with the rules. The caller must see to it that one pull request
+// is not run twice at once.
+type Reconciler struct {
+	Forge *forge.Client
+	// Fallback, if set, gives the configuration for a repository that has no file.
+	Fallback func(ctx context.Context, owner string) (pull.File, error)
+	// Frugal saves a request when the summary is first posted: that status keeps its link to the summary's
+	// heading, and is not written again with the comment's own address.
+	Frugal bool
+}
+
+// A Result is what one run found and did.
+type Result struct {
+	Ref    pull.Ref    `json:"pull_request"`
+	Head   pull.SHA    `json:"head"`
+	Status pull.Status `json:"status"`
+	// Attempt is the highest count of failed attempts on any task.
+	Attempt   int  `json:"attempt"`
+	Escalated bool `json:"escalated"`
+	// Issue is the number of the escalation issue, or 0.
+	Issue   int           `json:"escalation_issue"`
+	Reasons []loop.Reason `json:"reasons"`
+	// Summary is the summary comment's Markdown, without the record.
+	Summary string `json:"summary"`
+	// Writes names what was written. Notices names what could not be, where that is no fault.
+	Writes  []string `json:"writes"`
+	Notices []string `json:"notices"`
+
+	// Recorded means that the wake's observations are in the record, or hold nothing for it.
+	Recorded bool `json:"-"`
+	// PR is nil if the read failed. Decision was made on it.
+	PR       *pull.Snapshot `json:"-"`
+	Decision loop.Decision  `json:"-"`
+}
+
+// Run evaluates a pull request in full and writes the difference. If it fails, it has still written what
+// it could, the status first.
+func (r Reconciler) Run(ctx context.Context, wake pull.Wake) (Result, error) {
+	first := r.begin(wake)
+	err := first.reconcile(ctx)
+	if err != nil || !first.mayHaveRaced {
+		return first.result, err
+	}
+	second := r.begin(wake)
+	second.result.Writes = first.result.Writes
+	err = second.reconcile(ctx)
+	return second.result, err
+}
+
+// Preview is Run without the writes. The result's Writes are those that Run would make.
+func (r Reconciler) Preview(ctx context.Context, wake pull.Wake) (Result, error) {
+	dry := r.begin(wake)
+	dry.dry = true
+	err := dry.reconcile(ctx)
+	return dry.result, err
+}
+
+// run is the state of one pass over a pull request.
+type run struct {
+	Reconciler
+	wake pull.Wake
+	dry  bool
+
+	pr       *pull.Snapshot
+	decision loop.Decision
+	// claims are those of the other open pull requests that have the same head.
+	claims []loop.Claim
+	// summary is where the summary comment is, and posted what it says.
+	summary pull.Source
+	posted  string
+	// trouble is what the status must mention because no comment can.
+	trouble string
+	// mayHaveRaced means that success was written where another run could have been writing too.
+	mayHaveRaced bool
+
+	result Result
+}
+
+func (r Reconciler) begin(wake pull.Wake) *run {
+	return &run{Reconciler: r, wake: wake, result: Result{Ref: wake.Ref, Reasons: []loop.Reason{}, Writes: []string{}, Notices: []string{}}}
+}
+
+func (r *run) reconcile(ctx context.Context) error {
+	if err := r.read(ctx); err != nil {
+		return errors.Join(fmt.Errorf("read %s: %w", r.wake.Ref, err), r.reportUnread(ctx, err))
+	}
+	err := r.write(ctx)
+	if leftErr := r.revisitLeftHeads(ctx); err == nil {
+		err = leftErr
+	}
+
+	d := r.decision
+	r.result.PR, r.result.Decision = r.pr, d
+	r.result.Head, r.result.Reasons, r.result.Summary = r.pr.Head, d.Reasons, render.Summary(r.pr, d)
+	r.result.Attempt, r.result.Escalated, r.result.Issue = d.Attempt, d.Escalated(), d.Record.Issue.Number
+	if err != nil {
+		return fmt.Errorf("update %s: %w", r.wake.Ref, err)
+	}
+	return nil
+}
+
+// do makes one write, unless this is a preview, and lists it.
+func (r *run) do(what string, write func() error) error {
+	if !r.dry {
+		if err := write(); err != nil {
+			return err
+		}
+	}
+	r.result.Writes = append(r.result.Writes, what)
+	return nil
+}

@@ -1,0 +1,180 @@
+// Package record is what qaloop remembers about a pull request, and how that is stored in the summary
+// comment. GitHub forgets deleted and edited text; the record does not.
+//
+// The JSON names here are a stored format. Add to them only together with a new [Version].
+package record
+
+import (
+	"time"
+
+	"github.com/qaloop/qaloop/bot/internal/pull"
+	"github.com/qaloop/qaloop/verdicts"
+)
+
+// A Record is the memory of one pull request. The zero value knows nothing.
+type Record struct {
+	Heads []Head `json:"heads,omitempty"`
+	// Log is in the order in which qaloop learnt of things. Entries are never removed.
+	Log   []*Entry `json:"log,omitempty"`
+	Issue Issue    `json:"issue,omitzero"`
+}
+
+// A Head is one arrival of a commit at the tip of the pull request.
+type Head struct {
+	SHA pull.SHA `json:"sha"`
+	// By is a time, on GitHub's clock, at which it had arrived.
+	By time.Time `json:"by"`
+	// Exact means that By is the moment of arrival, not just a moment after it.
+	Exact bool `json:"exact,omitempty"`
+	// Before is the head that it replaced, where known.
+	Before pull.SHA `json:"before,omitempty"`
+}
+
+// Issue tracks the escalation issue.
+type Issue struct {
+	Number int `json:"number,omitempty"`
+	// Open is set before the issue is opened and cleared after it is closed, so no crash orphans it.
+	Open bool `json:"open,omitempty"`
+	// Round is the request for a decision that the issue was last opened for.
+	Round string `json:"round,omitempty"`
+}
+
+// An Entry is one thing that happened. Exactly one of its pointers is set. A document is entered only if
+// its author was trusted at the time.
+type Entry struct {
+	At     time.Time   `json:"at"`
+	By     pull.Login  `json:"by,omitempty"`
+	Source pull.Source `json:"source,omitzero"`
+	// Key tells apart the documents of one source. It survives an edit that only rewords one.
+	Key string `json:"key,omitempty"`
+	// Commit is the head that the entry is about. It is empty where that is an earlier, unknown one.
+	Commit pull.SHA `json:"commit,omitempty"`
+	// Errors are the document's diagnostics that block.
+	Errors []Error `json:"errors,omitempty"`
+
+	Verdict    *Verdict    `json:"verdict,omitempty"`
+	Gate       *Gate       `json:"gate,omitempty"`
+	Decision   *Decision   `json:"decision,omitempty"`
+	Escalation *Escalation `json:"escalation,omitempty"`
+	Rebuilt    *Rebuilt    `json:"rebuilt,omitempty"`
+	Refusal    *Refusal    `json:"refusal,omitempty"`
+}
+
+// A Refusal is a maintainer's command that could not be carried out when it was given.
+type Refusal struct {
+	Why string `json:"why"`
+}
+
+// An Error is a rule's complaint about a document.
+type Error struct {
+	Rule    verdicts.Rule `json:"rule"`
+	Line    int           `json:"line"`
+	Message string        `json:"message"`
+}
+
+// A Verdict is a reviewer's word. Its tasks and attempt are fixed when it is entered, so that nothing
+// that happens later can lower a count.
+type Verdict struct {
+	Result verdicts.Result `json:"result"`
+	// Tasks are the numbers, from 1, of the tasks that it is about. Only a PASS can have several.
+	Tasks   []int  `json:"tasks,omitempty"`
+	Attempt int    `json:"attempt,omitempty"`
+	Stated  int    `json:"stated,omitempty"`
+	TaskID  string `json:"task_id,omitempty"`
+	Title   string `json:"title,omitempty"`
+	Role    string `json:"role,omitempty"`
+	Digest  string `json:"digest,omitempty"`
+
+	Findings []Finding `json:"findings,omitempty"`
+	// Trimmed counts the findings that were left out to save room.
+	Trimmed int `json:"trimmed,omitempty"`
+	// Fixes are the commits since the task's previous failed attempt.
+	Fixes []Fix `json:"fixes,omitempty"`
+}
+
+// A Finding is one fault that a FAIL lists.
+type Finding struct {
+	Title    string          `json:"title,omitempty"`
+	Severity verdicts.Impact `json:"severity,omitempty"`
+	Expected string          `json:"expected,omitempty"`
+	Actual   string          `json:"actual,omitempty"`
+	Fix      string          `json:"fix,omitempty"`
+	Files    []string        `json:"files,omitempty"`
+}
+
+// A Fix is a commit pushed between two attempts.
+type Fix struct {
+	SHA      pull.SHA `json:"sha"`
+	Headline string   `json:"headline,omitempty"`
+}
+
+// A Gate is a Phase Gate, with its computed result.
+type Gate struct {
+	// Phases is the pair of phase numbers, such as "2-3", or empty.
+	Phases  string   `json:"phases,omitempty"`
+	From    string   `json:"from,omitempty"`
+	To      string   `json:"to,omitempty"`
+	Passed  bool     `json:"passed,omitempty"`
+	Faults  []string `json:"faults,omitempty"`
+	Rows    []Row    `json:"rows,omitempty"`
+	Carried []string `json:"carried,omitempty"`
+}
+
+// A Row is one criterion of a gate.
+type Row struct {
+	Name       string              `json:"name"`
+	Threshold  string              `json:"threshold,omitempty"`
+	Evidence   string              `json:"evidence,omitempty"`
+	Comparison verdicts.Comparison `json:"comparison,omitempty"`
+	Passed     bool                `json:"passed,omitempty"`
+}
+
+// Action is what a maintainer decided to do.
+type Action string
+
+// The actions.
+const (
+	Retry    Action = "retry"
+	Override Action = "override"
+	DropTask Action = "drop task"
+	DropGate Action = "drop gate"
+)
+
+// Resolution is a box in the escalation issue.
+type Resolution string
+
+// The resolutions. Accept overrides; the others retry.
+const (
+	Reassign  Resolution = "reassign"
+	Decompose Resolution = "decompose"
+	Revise    Resolution = "revise"
+	Accept    Resolution = "accept"
+)
+
+// A Decision is a maintainer's, by command or by ticked box.
+type Decision struct {
+	Action      Action       `json:"action"`
+	Resolutions []Resolution `json:"resolutions,omitempty"`
+	Reason      string       `json:"reason,omitempty"`
+	// Attempts is how many more a retry grants.
+	Attempts int `json:"attempts,omitempty"`
+	// Task and Phases name what is dropped.
+	Task   int    `json:"task,omitempty"`
+	Phases string `json:"phases,omitempty"`
+}
+
+// An Escalation hands the pull request to a maintainer.
+type Escalation struct {
+	// Task ran out of attempts. It is 0 where several tasks failed on commits in a row.
+	Task int `json:"task,omitempty"`
+	// MissedFiles means that no fix touched a file that the findings before it named.
+	MissedFiles bool `json:"missed_files,omitempty"`
+}
+
+// Rebuilt marks the point at which the record was found changed, with what the labels' events showed.
+type Rebuilt struct {
+	// Edited means that the entry's By edited the summary. Otherwise it was deleted, or knew too little.
+	Edited    bool `json:"edited,omitempty"`
+	Attempts  int  `json:"attempts,omitempty"`
+	Escalated bool `json:"escalated,omitempty"`
+}

@@ -1,0 +1,107 @@
+// Package render writes what people and agents read: the status line, the summary comment and the
+// escalation issue. It owns all escaping: users' text that passes through it stays text.
+package render
+
+import (
+	"regexp"
+	"strings"
+	"unicode"
+
+	"github.com/qaloop/qaloop/internal/secret"
+)
+
+// joiner is invisible, and stops GitHub from seeing a mention, a reference or a link. Written as an entity,
+// it also stops bots that look for "@name" in the raw text, and agents can see that it is there.
+const joiner = "&zwj;"
+
+var (
+	linkable   = regexp.MustCompile(`(?i)@|#\d|gh-\d|:/|www\.|mailto:|xmpp:`)
+	blockStart = regexp.MustCompile(`^\d*[-#+=.)]`)
+)
+
+// oneLine drops secrets, line breaks, control characters and marks that reorder text.
+func oneLine(text string) string {
+	text = strings.Map(func(r rune) rune {
+		switch {
+		case unicode.IsSpace(r):
+			return ' '
+		case unicode.IsControl(r), unicode.Is(unicode.Bidi_Control, r):
+			return -1
+		}
+		return r
+	}, text)
+	return strings.Join(strings.Fields(secret.Redact(text)), " ")
+}
+
+// escape makes text safe anywhere in a line of Markdown, a table's cell included.
+func escape(text string) string {
+	text = escapeInline(oneLine(text))
+	if start := blockStart.FindString(text); start != "" && !strings.HasPrefix(text[len(start):], joiner) {
+		if rest := text[len(start):]; len(start) == 1 || rest == "" || rest[0] == ' ' {
+			return start[:len(start)-1] + `\` + text[len(start)-1:]
+		}
+	}
+	return text
+}
+
+func escapeInline(text string) string {
+	var b strings.Builder
+	runes := []rune(text)
+	wordAt := func(i int) bool {
+		return i >= 0 && i < len(runes) && (unicode.IsLetter(runes[i]) || unicode.IsDigit(runes[i]))
+	}
+	for i, r := range runes {
+		switch {
+		case r == '&':
+			b.WriteString("&amp;")
+		case r == '<':
+			b.WriteString("&lt;")
+		case r == '>':
+			b.WriteString("&gt;")
+		case r == '_' && wordAt(i-1) && wordAt(i+1):
+			b.WriteRune(r) // inside a word it is no emphasis, and file names stay readable
+		case strings.ContainsRune("\\`*_[]|~$", r):
+			b.WriteString(`\` + string(r))
+		default:
+			b.WriteRune(r)
+		}
+	}
+	return linkable.ReplaceAllStringFunc(b.String(), func(match string) string {
+		cut := max(1, len(match)-1)
+		return match[:cut] + joiner + match[cut:]
+	})
+}
+
+// code sets text as code. Code cannot hold an entity, so text that needs one is escaped instead.
+func code(text string) string {
+	text = oneLine(text)
+	if text == "" || strings.ContainsAny(text, "`<@") || strings.Contains(text, "##[") {
+		return escapeInline(text)
+	}
+	return "`" + text + "`"
+}
+
+// sentence renders a sentence of package loop, in which backticks mark code. It must not stand in a table.
+func sentence(text string) string {
+	parts := strings.Split(oneLine(text), "`")
+	var b strings.Builder
+	for i, part := range parts {
+		// Two spans with nothing between them would merge their backticks.
+		if i%2 == 1 && i < len(parts)-1 && !strings.HasSuffix(b.String(), "`") {
+			b.WriteString(code(part))
+		} else if b.Len() == 0 && part != "" {
+			b.WriteString(escape(part) + part[len(strings.TrimRight(part, " ")):])
+		} else {
+			b.WriteString(escapeInline(part))
+		}
+	}
+	return b.String()
+}
+
+// shorten cuts text to limit characters.
+func shorten(text string, limit int) string {
+	if runes := []rune(text); len(runes) > limit {
+		return string(runes[:limit-1]) + "…"
+	}
+	return text
+}

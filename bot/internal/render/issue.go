@@ -1,0 +1,148 @@
+package render
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/qaloop/qaloop/bot/internal/loop"
+	"github.com/qaloop/qaloop/bot/internal/pull"
+	"github.com/qaloop/qaloop/bot/internal/record"
+)
+
+const (
+	// maxReport leaves room in the issue for what maintainers write beneath the boxes.
+	maxReport = 50_000
+	// maxTitle is under GitHub's limit of 256 characters.
+	maxTitle = 200
+
+	resolutionHeading = "### Recommended Resolution"
+)
+
+// IssueTitle names the escalation issue. Titles are plain text, so nothing in it needs escaping.
+func IssueTitle(pr *pull.Snapshot) string {
+	return shorten(fmt.Sprintf("QA escalation for #%d: %s", pr.Ref.Number, oneLine(pr.Title)), maxTitle)
+}
+
+var tickedBox = regexp.MustCompile(`(?m)^(\s*[-*+] )\[[xX]\]`)
+
+// IssueBody returns the Escalation Report. If the issue already shows this report, that is its body as it
+// stands; and within one round, what maintainers have written beneath the boxes is kept.
+func IssueBody(pr *pull.Snapshot, d loop.Decision) string {
+	plan, escalation := d.Issue, d.Escalation
+	report := fit(pr, maxReport, func(p *page) {
+		p.paragraph("## Escalation Report")
+		p.table("Pull request", fmt.Sprintf("#%d", pr.Ref.Number))
+		p.row("Task", joinAll(escalation.Tasks[:min(len(escalation.Tasks), 10)], "; ", escape))
+		p.row("Attempts Exhausted", fmt.Sprintf("%d/%d", escalation.Failed, escalation.Limit))
+		p.report(escalation)
+		p.decisions(d.Decisions)
+	})
+	round := loop.RoundMarker(plan.Round)
+	edition := fmt.Sprintf("<!-- qaloop:report %.8x -->", sha256.Sum256([]byte(report)))
+	top := pull.IssueMarker(pr.Ref.Number) + "\n" + round + "\n" + edition + "\n" + report + "\n\n"
+
+	if plan.Current != nil && strings.Contains(plan.Current.Body, round) {
+		current := plan.Current.Body
+		if plan.Refusal == nil && (plan.NeedsLimitations || strings.Contains(current, edition)) {
+			return current
+		}
+		if i := strings.LastIndex(current, "\n"+resolutionHeading); i >= 0 {
+			kept := top + tickedBox.ReplaceAllString(current[i+1:], "$1[ ]")
+			if len(kept) <= maxBody && !loop.Ticked(kept) {
+				return kept
+			}
+		}
+	}
+	return top + resolution(pr, d)
+}
+
+// report writes the failure history and its root cause.
+func (p *page) report(escalation *loop.Escalation) {
+	history := escalation.History
+	p.paragraph("### Failure History")
+	if len(history) == 0 {
+		p.paragraph("The failed attempts were deleted together with qaloop's record of them.")
+	}
+	each(p, history, func(i int, attempt loop.Attempt) {
+		p.line(fmt.Sprintf("- **Attempt %d** on ", attempt.Number), commit(attempt.Commit()), ", by ",
+			joinAll(attempt.Fails[:min(len(attempt.Fails), 5)], " and ", func(fail *record.Entry) string { return p.link(account(fail.By), fail.Source) }))
+		p.line("  - Found: ", p.gists(attempt))
+		if i+1 < len(history) {
+			p.line("  - Fix applied: ", fixes(attempt, history[i+1]))
+			p.line("  - Still failed: ", p.gists(history[i+1]))
+		}
+	})
+
+	p.paragraph("### Root Cause")
+	p.paragraph(sentence(escalation.RootCause.Text))
+	if quote := escalation.Quote; quote.Text != "" {
+		p.paragraph(p.link("The report", quote.Source), " of ", account(quote.By), " says:")
+		p.paragraph("> ", escape(quote.Text))
+	}
+}
+
+func (p *page) gists(attempt loop.Attempt) string {
+	findings := attempt.Findings()
+	if len(findings) == 0 {
+		return "see " + p.link("the verdict", attempt.Fails[0].Source)
+	}
+	shown := findings[:min(len(findings), 1+p.most/5)]
+	text := joinAll(shown, "; ", func(finding record.Finding) string {
+		if len(finding.Files) == 0 {
+			return escape(loop.Gist(finding))
+		}
+		return escape(loop.Gist(finding)) + " (" + code(finding.Files[0]) + ")"
+	})
+	if len(shown) < len(findings) {
+		text += fmt.Sprintf("; and %d more", len(findings)-len(shown))
+	}
+	return text
+}
+
+func fixes(attempt, next loop.Attempt) string {
+	if next.Commit() == attempt.Commit() {
+		return "nothing was pushed"
+	}
+	if len(next.Fixes()) == 0 {
+		return commit(next.Commit())
+	}
+	return joinAll(next.Fixes(), ", ", func(fix record.Fix) string {
+		if fix.Headline == "" {
+			return commit(fix.SHA)
+		}
+		return commit(fix.SHA) + " “" + escape(fix.Headline) + "”"
+	})
+}
+
+func resolution(pr *pull.Snapshot, d loop.Decision) string {
+	p := &page{pr: pr}
+	p.paragraph(resolutionHeading)
+	p.paragraph(fmt.Sprintf("A maintainer ticks one box. The first three grant %d more attempts, and tell the next agent your choice. ", d.Config.MaxAttempts),
+		"Accept passes the current head alone, once you have edited this issue to write the limitations beneath it. ",
+		"Or comment on the pull request: `/qa retry [N] [reason]` or `/qa override REASON`. Closing this issue decides nothing.")
+	for _, box := range loop.Boxes {
+		suggested := ""
+		if box.Resolution == d.Escalation.RootCause.Suggests {
+			suggested = " **(suggested)**"
+		}
+		p.line("- [ ] ", box.Label, suggested)
+	}
+	return p.String()
+}
+
+// ClosingComment says why the issue is closed. It is the same each time for one round, and differs between rounds.
+func ClosingComment(pr *pull.Snapshot, plan loop.IssuePlan) string {
+	text := fmt.Sprintf("#%d was closed, so no decision is needed.", pr.Ref.Number)
+	if plan.Decision != nil {
+		text = "Decided. " + decision(plan.Decision)
+	}
+	return text + "\n\n" + loop.RoundMarker(plan.Round)
+}
+
+// RefusalComment says why the boxes were cleared. It is the same each time for one tick.
+func RefusalComment(refusal loop.Refusal) string {
+	return fmt.Sprintf("The tick was not taken as a decision, and has been cleared: %s\n\n<!-- qaloop:tick %d -->",
+		sentence(refusal.Why), refusal.At.Unix())
+}

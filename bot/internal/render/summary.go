@@ -1,0 +1,175 @@
+package render
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/qaloop/qaloop/bot/internal/loop"
+	"github.com/qaloop/qaloop/bot/internal/pull"
+	"github.com/qaloop/qaloop/bot/internal/record"
+)
+
+const (
+	// maxBody is GitHub's limit on a comment or an issue. It counts characters, so bytes are safe.
+	maxBody = 65_536
+	// maxSummary leaves room for the record and the markers.
+	maxSummary = maxBody - record.MaxSize - 200
+)
+
+// Comment returns the whole summary comment: its marker, the text, and the hidden record.
+func Comment(pr *pull.Snapshot, d loop.Decision) (string, error) {
+	hidden, err := record.Encode(d.Record)
+	if err != nil {
+		return "", err
+	}
+	return pull.SummaryMarker + "\n" + Summary(pr, d) + "\n\n" + hidden, nil
+}
+
+// Summary says how a pull request stands, for a developer in a hurry and for an agent that reads nothing
+// else. The state and the next step come first.
+func Summary(pr *pull.Snapshot, d loop.Decision) string {
+	return fit(pr, maxSummary, func(p *page) {
+		p.paragraph("## ", `<a name="`, anchor, `"></a>`, headline(d))
+		p.reasons(d)
+		if d.Escalated() {
+			p.escalation(d)
+		}
+		p.attempts(d.Tasks)
+		if working(d) {
+			p.openFindings(d.Tasks)
+			p.retryInstructions(d)
+			p.closingPasses(d)
+		}
+		each(p, d.Gates, func(_ int, gate loop.Gate) { p.gate(gate) })
+		p.decisions(d.Decisions)
+		p.notes("Warnings", d.Warnings)
+		p.notes("Ignored comments", d.Ignored)
+	})
+}
+
+// working reports whether the loop is running, so that agents have something to do.
+func working(d loop.Decision) bool {
+	stopped := []loop.Cause{loop.Escalated, loop.RecordChanged}
+	return (d.State() == pull.Pending || d.State() == pull.Failure) && !slices.Contains(stopped, d.Cause())
+}
+
+var headlines = map[loop.Cause]string{
+	loop.ReadFailed:    "⚠️ qaloop could not read this pull request",
+	loop.WriteFailed:   "⚠️ qaloop could not write its record",
+	loop.NewerRecord:   "⚠️ qaloop needs upgrading",
+	loop.Overridden:    "✅ Overridden by a maintainer",
+	loop.InvalidConfig: "⚠️ The configuration is invalid",
+	loop.Escalated:     "🛑 Escalated: a maintainer must decide",
+	loop.RecordChanged: "🛑 The record was changed",
+	loop.OutOfScope:    "✅ QA is not needed",
+	loop.Failed:        "❌ QA failed",
+	loop.GateFailed:    "❌ The Phase Gate fails",
+	loop.RuleBroken:    "❌ A rule is broken",
+	loop.Held:          "⏳ Waiting for a plain result",
+	loop.TaskOpen:      "⏳ Waiting for QA to test the fix",
+	loop.NoPass:        "⏳ Waiting for QA",
+	loop.RoleAwaited:   "⏳ Waiting for a required reviewer",
+	loop.GateAwaited:   "⏳ Waiting for a Phase Gate",
+	loop.Passed:        "✅ QA passed",
+}
+
+func headline(d loop.Decision) string { return headlines[d.Cause()] }
+
+func (p *page) reasons(d loop.Decision) {
+	why := func(reason loop.Reason) string {
+		if reason.Source.Place == "" {
+			return sentence(reason.Why)
+		}
+		return sentence(reason.Why) + " (" + p.link(string(reason.Source.Place), reason.Source) + ")"
+	}
+	lead := d.Reasons[0]
+	p.paragraph(why(lead))
+	each(p, lead.Details, func(_ int, detail string) { p.line("- ", sentence(detail)) })
+	if lead.Next != "" {
+		p.paragraph("**Next:** ", sentence(lead.Next))
+	}
+	if len(d.Reasons) > 1 {
+		p.paragraph("**Also blocking:**")
+		each(p, d.Reasons[1:], func(_ int, reason loop.Reason) {
+			p.line(strings.TrimSpace("- " + why(reason) + " " + sentence(reason.Next)))
+			each(p, reason.Details, func(_ int, detail string) { p.line("  - ", sentence(detail)) })
+		})
+	}
+}
+
+// escalation points to the issue. Where there can be none, the report stands here instead.
+func (p *page) escalation(d loop.Decision) {
+	switch issue := d.Record.Issue; {
+	case !p.pr.IssuesEnabled:
+		p.paragraph("Issues are turned off in this repository, so the report is here. Maintainers: [how to decide](", manual, "escalation.md).")
+		p.report(d.Escalation)
+	case issue.Number != 0:
+		p.paragraph(fmt.Sprintf("**Escalation issue:** #%d", issue.Number))
+		if d.Issue.NeedsLimitations {
+			p.paragraph("Accept is ticked there, and counts once the limitations are written beneath it.")
+		}
+	default:
+		p.paragraph("The escalation issue is not open yet. If it does not appear, see [how to decide without it](", manual, "escalation.md).")
+	}
+}
+
+var actions = map[record.Action]string{
+	record.Retry:    "granted more attempts",
+	record.Override: "overrode QA",
+	record.DropTask: "dropped the task",
+	record.DropGate: "dropped the gate",
+}
+
+// decision tells what a maintainer decided, and why.
+func decision(entry *record.Entry) string {
+	d := entry.Decision
+	text := account(entry.By) + " " + actions[d.Action]
+	if d.Action == record.Retry {
+		text += fmt.Sprintf(" (%d)", d.Attempts)
+	} else if entry.Commit != "" {
+		text += " for " + commit(entry.Commit)
+	}
+	var why []string
+	for _, box := range loop.Boxes {
+		if slices.Contains(d.Resolutions, box.Resolution) {
+			why = append(why, box.Label)
+		}
+	}
+	if d.Reason != "" {
+		why = append(why, escape(d.Reason))
+	}
+	if len(why) == 0 {
+		return text + "."
+	}
+	return text + ": " + strings.Join(why, "; ")
+}
+
+func (p *page) decisions(decisions []*record.Entry) {
+	if len(decisions) > 0 {
+		p.paragraph("### Decisions")
+		each(p, newestFirst(decisions), func(_ int, entry *record.Entry) { p.line("- ", decision(entry)) })
+	}
+}
+
+func (p *page) notes(title string, notes []loop.Note) {
+	if len(notes) == 0 {
+		return
+	}
+	p.folded(fmt.Sprintf("%s (%d)", title, len(notes)), func() {
+		each(p, newestFirst(notes), func(_ int, note loop.Note) {
+			if note.Source.Place == "" {
+				p.line("- ", sentence(note.Text))
+				return
+			}
+			place := string(note.Source.Place)
+			p.line("- ", p.link(strings.ToUpper(place[:1])+place[1:], note.Source), " by ", account(note.By), ": ", sentence(note.Text))
+		})
+	})
+}
+
+func newestFirst[T any](items []T) []T {
+	items = slices.Clone(items)
+	slices.Reverse(items)
+	return items
+}

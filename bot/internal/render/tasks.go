@@ -1,0 +1,131 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/qaloop/qaloop/bot/internal/loop"
+	"github.com/qaloop/qaloop/bot/internal/record"
+	"github.com/qaloop/qaloop/verdicts"
+)
+
+func (p *page) attempts(tasks []loop.Task) {
+	if len(tasks) == 0 {
+		return
+	}
+	p.table("Task", "Failed attempts", "Verdicts")
+	each(p, tasks, func(_ int, task loop.Task) {
+		shown := task.Verdicts[max(0, len(task.Verdicts)-min(p.most, 8)):]
+		history := joinAll(shown, " → ", func(entry *record.Entry) string {
+			return p.link(strings.ToUpper(string(entry.Verdict.Result)), entry.Source) + " " + commit(entry.Commit)
+		})
+		if len(shown) < len(task.Verdicts) {
+			history = "… → " + history
+		}
+		p.row(escape(task.Name()), fmt.Sprintf("%d of %d", task.Failed, task.Limit), history)
+	})
+}
+
+// latestFails returns the open FAILs of a task's last attempt. Earlier rounds' findings were either fixed
+// or listed again.
+func latestFails(task loop.Task) []*record.Entry {
+	return slices.DeleteFunc(slices.Clone(task.Open), func(entry *record.Entry) bool {
+		return entry.Verdict.Result != verdicts.Fail || entry.Verdict.Attempt != task.Failed
+	})
+}
+
+func (p *page) openFindings(tasks []loop.Task) {
+	each(p, slices.DeleteFunc(slices.Clone(tasks), func(task loop.Task) bool { return len(latestFails(task)) == 0 }), func(_ int, task loop.Task) {
+		fails := latestFails(task)
+		title := "### Open findings"
+		if len(tasks) > 1 {
+			title += ": " + escape(task.Name())
+		}
+		p.paragraph(title)
+		each(p, loop.Attempt{Fails: fails}.Findings(), p.finding)
+		each(p, fails, func(_ int, fail *record.Entry) {
+			if trimmed := fail.Verdict.Trimmed; trimmed > 0 {
+				p.paragraph(fmt.Sprintf("%d more are in ", trimmed), p.link("the verdict", fail.Source), ".")
+			} else if len(fail.Verdict.Findings) == 0 {
+				p.paragraph("No findings could be picked out of ", p.link("the verdict", fail.Source), "; read it in full.")
+			}
+		})
+	})
+}
+
+func (p *page) finding(i int, finding record.Finding) {
+	number, severity := fmt.Sprintf("%d. ", i+1), ""
+	if finding.Severity != "" {
+		severity = "**" + escape(strings.ToUpper(string(finding.Severity))) + "** "
+	}
+	title := cmp.Or(finding.Title, loop.Gist(finding))
+	p.line(number, severity, escape(title))
+	indent := strings.Repeat(" ", len(number))
+	for _, part := range [][2]string{{"Expected", finding.Expected}, {"Actual", finding.Actual}, {"Fix", finding.Fix}} {
+		if part[1] != "" && part[1] != title {
+			p.line(indent, "- ", part[0], ": ", escape(part[1]))
+		}
+	}
+	if len(finding.Files) > 0 {
+		p.line(indent, "- Files: ", joinAll(finding.Files, ", ", code))
+	}
+}
+
+func (p *page) retryInstructions(d loop.Decision) {
+	failing := slices.DeleteFunc(slices.Clone(d.Tasks), func(task loop.Task) bool { return len(latestFails(task)) == 0 })
+	if len(failing) == 0 || !slices.ContainsFunc(d.Reasons, func(reason loop.Reason) bool { return reason.Cause == loop.Failed }) {
+		return
+	}
+	task := slices.MinFunc(failing, func(a, b loop.Task) int { return (a.Limit - a.Failed) - (b.Limit - b.Failed) })
+	p.paragraph("### Retry instructions")
+	p.line("1. Fix only what is listed. Add no features, and make no other changes.")
+	p.line(fmt.Sprintf("2. Push the fix, for QA to test as attempt %d of %d.", task.Failed+1, task.Limit))
+	p.line(fmt.Sprintf("3. If attempt %d fails, the work stops and a maintainer decides what happens.", task.Limit))
+	if n := len(d.Decisions); n > 0 && d.Decisions[n-1].Decision.Action == record.Retry {
+		p.line("4. Follow the maintainer's decision. ", decision(d.Decisions[n-1]))
+	}
+}
+
+// closingPasses shows each PASS that is awaited, ready to post.
+func (p *page) closingPasses(d loop.Decision) {
+	type pass struct {
+		task loop.Task
+		from loop.Reviewer
+	}
+	var passes []pass
+	for _, task := range d.Tasks {
+		for _, closer := range task.Closers {
+			passes = append(passes, pass{task, closer})
+		}
+	}
+	for _, required := range d.Awaited {
+		if !slices.ContainsFunc(passes, func(other pass) bool { return other.from.Role == required.Role }) {
+			passes = append(passes, pass{from: loop.Reviewer{Role: required.Role}})
+		}
+	}
+	if len(passes) == 0 && slices.ContainsFunc(d.Reasons, func(reason loop.Reason) bool { return reason.Cause == loop.NoPass || reason.Cause == loop.Held }) {
+		passes = append(passes, pass{})
+	}
+	if len(passes) == 0 {
+		return
+	}
+	p.paragraph("### For QA")
+	each(p, passes, func(_ int, pass pass) {
+		if pass.from.Login != "" {
+			p.paragraph("After a push, any reviewer can post this with the new commit. On this commit, only ", account(pass.from.Login), " can:")
+		} else {
+			p.paragraph("If the head passes, post this, and list beneath it what you verified:")
+		}
+		p.line("```markdown")
+		p.line("## QA Verdict: PASS")
+		for _, field := range [][2]string{{"Task ID", pass.task.ID}, {"Task", pass.task.Title}, {"Reviewer", pass.from.Role}} {
+			if field[1] != "" {
+				p.row(field[0], escape(field[1]))
+			}
+		}
+		p.row("Commit", p.pr.Head.Short())
+		p.line("```")
+	})
+}
