@@ -1,7 +1,10 @@
 // Package config reads .github/qaloop.yml.
 package config
 
-import "github.com/qaloop/qaloop/verdicts"
+import (
+	"github.com/qaloop/qaloop/bot/internal/routing"
+	"github.com/qaloop/qaloop/verdicts"
+)
 
 // Path is where a repository keeps its configuration.
 const Path = ".github/qaloop.yml"
@@ -20,6 +23,8 @@ type Config struct {
 	Skip        Skip
 	Rules       map[verdicts.Rule]verdicts.Severity
 	Handoffs    Handoffs
+	// Agents is empty where the file declares none.
+	Agents []routing.Agent
 }
 
 // TaskMode says how verdicts are told apart.

@@ -80,7 +80,7 @@ func (c *Config) keys() []key {
 			{name: "max_runs", read: number(&c.Handoffs.MaxRuns, 1, 1000)},
 			{name: "advisor", read: text(&c.Handoffs.Advisor)},
 		}},
-		{name: "agents", read: readAgents},
+		{name: "agents", read: c.readAgents},
 	}
 }
 
@@ -181,11 +181,5 @@ func (c *Config) readRules(v value) {
 		default:
 			c.Rules[verdicts.Rule(entry.name)] = level
 		}
-	}
-}
-
-func readAgents(v value) {
-	if len(v.items()) > 0 {
-		v.problemf("this qaloop starts no agents; leave the list empty")
 	}
 }

@@ -181,7 +181,7 @@ func TestProblems(t *testing.T) {
 		{"rules: {finding_incomplete: off}", 1, `the nearest known rule is "finding-incomplete"`},
 		{"rules: {refused: off}", 1, "cannot be changed"},
 		{"gate: {criteria: [{name: a, threshold: plenty}]}", 1, "cannot be compared"},
-		{"agents: [{name: qa}]", 1, "leave the list empty"},
+		{"agents: [{name: qa, trigger: push}]", 1, "agents[0].start: a push cannot start"},
 		{"reviewers:\n\twriters: true", 2, "spaces, not tabs"},
 		{"reviewers:\n  allow: [dev, @acme/qa]", 2, "starts with @ in quotes"},
 		{"reviewers:\n  allow:\n    - @dev", 3, "starts with @ in quotes"},

@@ -29,6 +29,8 @@ type reader struct {
 	problems []Problem
 	// fatal, if set, is reported alone.
 	fatal *Problem
+	// agentLines has an entry for each agent.
+	agentLines []fieldLines
 }
 
 func newReader(root ast.Node, schema []key) *reader {
@@ -214,6 +216,15 @@ func (v value) record(keys []key) {
 
 // suggest says what may have been meant by name: a key with the wrong indentation, or the nearest of keys.
 func (v value) suggest(name string, keys []key) string {
+	names := make([]string, len(keys))
+	for i, k := range keys {
+		names[i] = k.name
+	}
+	near := nearest(name, names)
+	typo := fmt.Sprintf("the nearest known key is %q", near)
+	if levenshtein.ComputeDistance(shorten(name, 60), near) == 1 {
+		return typo
+	}
 	var homes []string
 	for _, top := range v.schema {
 		if top.name == name {
@@ -226,11 +237,7 @@ func (v value) suggest(name string, keys []key) string {
 	if len(homes) > 0 && (v.path == "" || len(homes) == 1) {
 		return "it belongs under " + alternatives(homes)
 	}
-	names := make([]string, len(keys))
-	for i, k := range keys {
-		names[i] = k.name
-	}
-	return fmt.Sprintf("the nearest known key is %q", nearest(name, names))
+	return typo
 }
 
 func nearest(name string, known []string) string {
