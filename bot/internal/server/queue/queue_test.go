@@ -1,0 +1,254 @@
+//go:build unix
+
+package queue
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/qaloop/qaloop/bot/internal/server/store"
+	"github.com/qaloop/qaloop/bot/internal/server/store/storetest"
+)
+
+const patience = 30 * time.Second
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func start(t *testing.T, database string, handle func(context.Context, *Task) Outcome) *Queue {
+	t.Helper()
+	db, err := store.Open(t.Context(), database)
+	must(t, err)
+	q, err := New(db, Options{Handle: handle, Log: slog.New(slog.DiscardHandler)})
+	must(t, err)
+	must(t, q.Start(t.Context()))
+	t.Cleanup(func() { must(t, errors.Join(q.Stop(t.Context()), db.Close())) })
+	return q
+}
+
+// A stage lets a test play the handler, one run at a time.
+type stage struct {
+	*Queue
+	t        *testing.T
+	runs     chan *Task
+	outcomes chan Outcome
+}
+
+func newStage(t *testing.T, database string) *stage {
+	t.Helper()
+	s := &stage{t: t, runs: make(chan *Task, 16), outcomes: make(chan Outcome)}
+	s.Queue = start(t, database, func(ctx context.Context, task *Task) Outcome {
+		s.runs <- task
+		select {
+		case outcome := <-s.outcomes:
+			return outcome
+		case <-ctx.Done():
+			return Outcome{Err: ctx.Err()}
+		}
+	})
+	return s
+}
+
+func (s *stage) add(payloads ...string) {
+	s.t.Helper()
+	for _, payload := range payloads {
+		must(s.t, s.Add(s.t.Context(), Entry{Task: "task", Installation: 1, Urgent: true, Payload: payload}))
+	}
+}
+
+// run waits for a run, and checks its entries, written "kept|new".
+func (s *stage) run(want string) *Task {
+	s.t.Helper()
+	select {
+	case task := <-s.runs:
+		if got := payloads(task.Kept) + "|" + payloads(task.Entries); got != want {
+			s.t.Fatalf("a run had %q, want %q", got, want)
+		}
+		return task
+	case <-time.After(patience):
+		s.t.Fatalf("no run with %q", want)
+		return nil
+	}
+}
+
+func payloads(entries []Entry) string {
+	var all strings.Builder
+	for _, entry := range entries {
+		all.WriteString(entry.Payload)
+	}
+	return all.String()
+}
+
+func awaitCount(t *testing.T, q *Queue, from string, want int) {
+	t.Helper()
+	got := -1
+	for begun := time.Now(); got != want; time.Sleep(10 * time.Millisecond) {
+		must(t, q.db.QueryRowContext(t.Context(), "SELECT count(*) FROM "+from).Scan(&got))
+		if time.Since(begun) > patience {
+			t.Fatalf("%s has %d rows, want %d", from, got, want)
+		}
+	}
+}
+
+func TestTask(t *testing.T) {
+	t.Parallel()
+	failed := errors.New("failed")
+	done := Outcome{Consumed: true}
+	stories := []struct {
+		name string
+		play func(*stage)
+	}{
+		{"entries during a run cause one more", func(s *stage) {
+			s.add("a")
+			s.run("|a")
+			s.add("b", "c", "d")
+			s.outcomes <- done
+			s.run("|bcd")
+			s.outcomes <- done
+		}},
+		{"entries are kept until consumed", func(s *stage) {
+			s.add("a")
+			s.run("|a")
+			s.outcomes <- Outcome{}
+			awaitCount(s.t, s.Queue, "tasks WHERE due_at IS NULL", 1)
+			s.add("b")
+			s.run("a|b")
+			s.outcomes <- done
+		}},
+		{"a failed run is repeated", func(s *stage) {
+			s.add("a")
+			s.run("|a")
+			s.outcomes <- Outcome{Err: failed}
+			s.run("|a")
+			s.outcomes <- Outcome{Err: failed, Consumed: true}
+			if failures := s.run("|").Failures; failures != 2 {
+				s.t.Errorf("counted %d failures", failures)
+			}
+			s.outcomes <- done
+		}},
+		{"a delayed task waits unless an entry comes", func(s *stage) {
+			s.add("a")
+			s.run("|a")
+			s.outcomes <- Outcome{Err: failed, NotBefore: time.Now().Add(time.Hour)}
+			awaitCount(s.t, s.Queue, "tasks WHERE due_at > now_ms() + 3500000", 1)
+			s.add("b")
+			s.run("|ab")
+			s.outcomes <- done
+		}},
+		{"a parked task waits to be resumed", func(s *stage) {
+			s.add("a")
+			s.run("|a")
+			s.outcomes <- Outcome{Err: failed, Park: true}
+			awaitCount(s.t, s.Queue, "tasks WHERE due_at IS NULL", 1)
+			must(s.t, s.Prune(s.t.Context(), time.Now().Add(-time.Hour)))
+			must(s.t, s.Resume(s.t.Context(), 1))
+			s.run("|a")
+			s.outcomes <- Outcome{}
+			awaitCount(s.t, s.Queue, "tasks WHERE due_at IS NULL", 1)
+			must(s.t, s.Prune(s.t.Context(), time.Now().Add(time.Hour)))
+		}},
+		{"a worker that lost its lease stops, and the task runs again", func(s *stage) {
+			s.add("a")
+			first := s.run("|a")
+			must(s.t, first.Held())
+			_, err := s.db.ExecContext(s.t.Context(), `UPDATE tasks SET holder = -1, lease_until = now_ms() + 2000`)
+			must(s.t, err)
+			s.run("|a")
+			if err := first.Held(); !errors.Is(err, ErrLeaseLost) {
+				s.t.Errorf("the first worker's Held() = %v", err)
+			}
+			s.outcomes <- Outcome{Consumed: true}
+			s.run("|") // a takeover is a doubt
+			_, err = s.db.ExecContext(s.t.Context(), `DELETE FROM tasks`)
+			must(s.t, err)
+			s.outcomes <- done
+			s.run("|")
+			s.outcomes <- done
+		}},
+	}
+	storetest.Each(t, func(t *testing.T, database string) {
+		s := newStage(t, database)
+		for _, story := range stories {
+			t.Run(story.name, func(t *testing.T) {
+				s.t = t
+				story.play(s)
+				awaitCount(t, s.Queue, "tasks", 0)
+				awaitCount(t, s.Queue, "inbox", 0)
+			})
+		}
+	})
+}
+
+func TestReplicasRunATaskOneAtATimeAndLoseNothing(t *testing.T) {
+	t.Parallel()
+	storetest.Each(t, func(t *testing.T, database string) {
+		const tasks, senders, each = 3, 8, 40
+		var busy, seen sync.Map
+		var count atomic.Int64
+		handle := func(_ context.Context, task *Task) Outcome {
+			if _, overlap := busy.LoadOrStore(task.Name, true); overlap {
+				t.Errorf("two workers hold %s", task.Name)
+			}
+			defer busy.Delete(task.Name)
+			for _, entry := range task.Entries {
+				if _, twice := seen.LoadOrStore(entry.Payload, true); !twice {
+					count.Add(1)
+				}
+			}
+			time.Sleep(5 * time.Millisecond)
+			return Outcome{Consumed: true}
+		}
+		replicas := []*Queue{start(t, database, handle), start(t, database, handle)}
+		var sending sync.WaitGroup
+		for sender := range senders {
+			sending.Go(func() {
+				for i := range each {
+					entry := Entry{Task: strconv.Itoa((sender + i) % tasks), Urgent: i%2 == 0, Payload: fmt.Sprint(sender, i)}
+					if err := replicas[sender%2].Add(t.Context(), entry); err != nil {
+						t.Error(err)
+					}
+					time.Sleep(10 * time.Millisecond)
+				}
+			})
+		}
+		sending.Wait()
+		awaitCount(t, replicas[0], "tasks", 0)
+		if count.Load() != senders*each {
+			t.Errorf("handled %d of %d entries", count.Load(), senders*each)
+		}
+	})
+}
+
+func TestAPanicIsAFailure(t *testing.T) {
+	t.Parallel()
+	q := start(t, t.TempDir()+"/qaloop.db", func(_ context.Context, task *Task) Outcome {
+		if task.Failures == 0 {
+			panic("once")
+		}
+		return Outcome{Consumed: true}
+	})
+	must(t, q.Add(t.Context(), Entry{Task: "task"}))
+	awaitCount(t, q, "tasks", 0)
+}
+
+func TestFirstRetryComesWithinTwoSeconds(t *testing.T) {
+	t.Parallel()
+	if wait := retryAfter(1) + watchInterval; wait >= 2*time.Second {
+		t.Errorf("the first retry may take %v", wait)
+	}
+	if wait := retryAfter(1000); wait != slowestRetry {
+		t.Errorf("a late retry waits %v", wait)
+	}
+}

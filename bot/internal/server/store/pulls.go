@@ -1,0 +1,106 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/qaloop/qaloop/bot/internal/pull"
+)
+
+// A Pull is what the last successful evaluation of a pull request found.
+type Pull struct {
+	Ref          pull.Ref
+	Installation int64
+	Open         bool
+	Head         pull.SHA
+	State        pull.State
+	Description  string
+	Attempt      int
+	Escalated    bool
+	Issue        int
+	// EvaluatedAt is when the evaluation began.
+	EvaluatedAt time.Time
+	// UpdatedAt is GitHub's updatedAt as a sweep last saw it. Saving never moves it back.
+	UpdatedAt time.Time
+}
+
+// SavePull stores an evaluation's result.
+func (db *DB) SavePull(ctx context.Context, p Pull) error {
+	_, err := db.ExecContext(ctx, `INSERT INTO pulls
+		(owner, repo, number, installation, open, head, state, description, attempt, escalated, issue, evaluated_at, updated_at)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)
+		ON CONFLICT (owner, repo, number) DO UPDATE SET
+			installation = $4, open = $5, head = $6, state = $7, description = $8, attempt = $9, escalated = $10, issue = $11,
+			evaluated_at = $12, updated_at = CASE WHEN pulls.updated_at > $13 THEN pulls.updated_at ELSE $13 END`,
+		p.Ref.Repo.Owner, p.Ref.Repo.Name, p.Ref.Number, p.Installation, p.Open, string(p.Head), string(p.State), p.Description,
+		p.Attempt, p.Escalated, p.Issue, p.EvaluatedAt.UnixMilli(), p.UpdatedAt.UnixMilli())
+	return err
+}
+
+// OpenPulls returns a repository's pull requests that were open when last seen.
+func (db *DB) OpenPulls(ctx context.Context, repo pull.Repo) ([]Pull, error) {
+	return All(ctx, db, func(p *Pull) []any {
+		return []any{
+			&p.Ref.Repo.Owner, &p.Ref.Repo.Name, &p.Ref.Number, &p.Installation, &p.Open, &p.Head, &p.State, &p.Description,
+			&p.Attempt, &p.Escalated, &p.Issue, (*millis)(&p.EvaluatedAt), (*millis)(&p.UpdatedAt),
+		}
+	}, `SELECT owner, repo, number, installation, open, head, state, description, attempt, escalated, issue, evaluated_at, updated_at
+		FROM pulls WHERE owner = $1 AND repo = $2 AND open`, repo.Owner, repo.Name)
+}
+
+// SharesHead reports whether another open pull request of the repository was last seen with this head.
+func (db *DB) SharesHead(ctx context.Context, ref pull.Ref, head pull.SHA) (bool, error) {
+	var shared bool
+	err := db.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM pulls
+		WHERE head = $1 AND owner = $2 AND repo = $3 AND number <> $4 AND open)`,
+		string(head), ref.Repo.Owner, ref.Repo.Name, ref.Number).Scan(&shared)
+	return shared, err
+}
+
+// ForgetPull deletes a pull request that the App can no longer see.
+func (db *DB) ForgetPull(ctx context.Context, ref pull.Ref) error {
+	_, err := db.ExecContext(ctx, `DELETE FROM pulls WHERE owner = $1 AND repo = $2 AND number = $3`,
+		ref.Repo.Owner, ref.Repo.Name, ref.Number)
+	return err
+}
+
+// KeepRepos deletes an installation's pull requests in every repository but these.
+func (db *DB) KeepRepos(ctx context.Context, installation int64, repos []pull.Repo) error {
+	return db.Transact(ctx, func(tx *sql.Tx) error {
+		stored, err := All(ctx, tx, func(r *pull.Repo) []any { return []any{&r.Owner, &r.Name} },
+			`SELECT DISTINCT owner, repo FROM pulls WHERE installation = $1`, installation)
+		if err != nil {
+			return err
+		}
+		for _, repo := range stored {
+			if slices.Contains(repos, repo) {
+				continue
+			}
+			if _, err := tx.ExecContext(ctx, `DELETE FROM pulls WHERE owner = $1 AND repo = $2`, repo.Owner, repo.Name); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// PrunePulls deletes the closed pull requests that were last evaluated before a time.
+func (db *DB) PrunePulls(ctx context.Context, before time.Time) error {
+	_, err := db.ExecContext(ctx, `DELETE FROM pulls WHERE NOT open AND evaluated_at < $1`, before.UnixMilli())
+	return err
+}
+
+// millis reads a stored time.
+type millis time.Time
+
+func (m *millis) Scan(value any) error {
+	at, ok := value.(int64)
+	if !ok {
+		return fmt.Errorf("a time is stored as %T", value)
+	}
+	*m = millis(time.UnixMilli(at))
+	return nil
+}
