@@ -138,14 +138,14 @@ func (q *Queue) Stop(ctx context.Context) error {
 
 // A Backlog counts the tasks that are owed. A later look that is due only to doubt is not owed.
 type Backlog struct {
-	// Owed tasks are waiting or running. Failing ones, which are among them, failed on their last run.
+	// Owed tasks are waiting or running. Failing ones, which are among them, wait to be tried again.
 	Owed, Failing int
 }
 
 // Backlog returns the backlog of all replicas.
 func (q *Queue) Backlog(ctx context.Context) (Backlog, error) {
 	var b Backlog
-	err := q.db.QueryRowContext(ctx, `SELECT count(*), count(nullif(failures, 0)) FROM tasks
+	err := q.db.QueryRowContext(ctx, `SELECT count(*), count(CASE WHEN failures > 0 AND holder = 0 AND due_at > now_ms() THEN 1 END) FROM tasks
 		WHERE due_at IS NOT NULL AND (added > handled OR failures > 0 OR holder <> 0)`).Scan(&b.Owed, &b.Failing)
 	return b, err
 }

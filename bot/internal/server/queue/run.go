@@ -28,7 +28,7 @@ func (q *Queue) run(ctx context.Context, name string, job int64) error {
 		return fmt.Errorf("claim %s: %w", name, err)
 	}
 
-	held, release := context.WithCancelCause(context.WithValue(ctx, taskKey{}, task))
+	held, release := context.WithCancelCause(ctx)
 	task.ended = held.Done()
 	go func() {
 		q.keep(held, &task.lease)
@@ -50,13 +50,11 @@ func (q *Queue) claim(ctx context.Context, name string, job int64) (*Task, error
 	defer cancel()
 	task := &Task{Name: name, lease: lease{task: name, holder: job}}
 	task.lease.askedAt.Store(new(time.Now()))
-	var addedAt int64
 	err := q.db.QueryRowContext(ctx, `UPDATE tasks SET
 			doubt_at = CASE WHEN holder <> 0 THEN now_ms() ELSE doubt_at END, holder = $2, lease_until = now_ms() + $3, job = 0
 		WHERE name = $1 AND due_at <= now_ms() AND lease_until < now_ms()
-		RETURNING installation, added, handled, failures, added_at, doubt_at, now_ms()`, name, job, leaseTerm.Milliseconds()).
-		Scan(&task.Installation, &task.seen, &task.handled, &task.Failures, &addedAt, &task.doubtAt, &task.claimedAt)
-	task.AddedAt = time.UnixMilli(addedAt)
+		RETURNING installation, urgent, added, handled, failures, added_at, doubt_at, now_ms()`, name, job, leaseTerm.Milliseconds()).
+		Scan(&task.Installation, &task.Urgent, &task.seen, &task.handled, &task.Failures, &task.addedAt, &task.doubtAt, &task.claimedAt)
 	return task, err
 }
 
@@ -67,7 +65,7 @@ func (q *Queue) handle(ctx context.Context, task *Task) (outcome Outcome) {
 			outcome = Outcome{Err: fmt.Errorf("panic: %v", cause)}
 		}
 	}()
-	if task.seen-task.handled >= burstSize && task.claimedAt-task.AddedAt.UnixMilli() < burstPause.Milliseconds() {
+	if task.seen-task.handled >= burstSize && task.claimedAt-task.addedAt < burstPause.Milliseconds() {
 		if err := q.awaitPause(ctx, task); err != nil {
 			return Outcome{Err: err}
 		}

@@ -1,7 +1,6 @@
 package queue
 
 import (
-	"context"
 	"sync/atomic"
 	"time"
 )
@@ -10,13 +9,12 @@ import (
 type Task struct {
 	Name         string
 	Installation int64
+	Urgent       bool
 	// Entries have not been through a successful run. Kept ones have, and were not consumed. Both are
 	// oldest first, and both may be empty.
 	Entries, Kept []Entry
 	// Failures counts the runs in a row that failed before this one.
 	Failures int
-	// AddedAt is when the latest entry came.
-	AddedAt time.Time
 
 	lease lease
 	// ended is closed once the run must stop.
@@ -25,8 +23,8 @@ type Task struct {
 
 	// seen and handled are positions in the inbox: the last that this run has, and the last that is Kept.
 	seen, handled int64
-	// claimedAt and doubtAt are by the database's clock.
-	claimedAt, doubtAt int64
+	// These are by the database's clock.
+	addedAt, claimedAt, doubtAt int64
 }
 
 // Held returns [ErrLeaseLost] once the run must write no more. Ask before each write: a process that was
@@ -71,12 +69,4 @@ const (
 // retryAfter returns how long to wait after a number of failures in a row.
 func retryAfter(failures int) time.Duration {
 	return min(firstRetry<<min(failures-1, 16), slowestRetry)
-}
-
-type taskKey struct{}
-
-// Running returns the task that a handler's context belongs to, or nil.
-func Running(ctx context.Context) *Task {
-	task, _ := ctx.Value(taskKey{}).(*Task)
-	return task
 }

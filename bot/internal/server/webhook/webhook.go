@@ -1,0 +1,142 @@
+// Package webhook receives GitHub's deliveries: it checks who sent them, and answers 202 only for what is stored.
+package webhook
+
+import (
+	"bytes"
+	"context"
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"mime"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/qaloop/qaloop/bot/internal/server/metrics"
+)
+
+// MaxBody is the size above which GitHub sends nothing.
+const MaxBody = 25 << 20
+
+// A Delivery is one webhook from GitHub.
+type Delivery struct {
+	ID    string
+	Event string
+	// Payload is valid JSON.
+	Payload []byte
+}
+
+// ErrMalformed marks a payload that does not have its event's form.
+var ErrMalformed = errors.New("malformed payload")
+
+// A Handler serves POST /webhook.
+type Handler struct {
+	// Secret must not be empty.
+	Secret []byte
+	// Accept stores a delivery, or says that it cannot matter.
+	Accept  func(context.Context, Delivery) (stored bool, err error)
+	Log     *slog.Logger
+	Metrics *metrics.Metrics
+}
+
+// An answer is shown in the App's list of deliveries on GitHub.
+type answer struct {
+	code int
+	text string
+	// cause is for the log alone.
+	cause error
+}
+
+func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	begun := time.Now()
+	delivery := Delivery{ID: label(r.Header.Get("X-GitHub-Delivery")), Event: label(r.Header.Get("X-GitHub-Event"))}
+	a := h.receive(w, r, delivery)
+
+	level := slog.LevelWarn
+	switch a.code {
+	case http.StatusOK:
+		level = slog.LevelDebug
+	case http.StatusAccepted:
+		level = slog.LevelInfo
+	case http.StatusServiceUnavailable:
+		level = slog.LevelError
+	}
+	attrs := []slog.Attr{slog.String("delivery", delivery.ID), slog.String("event", delivery.Event), slog.Int("code", a.code), slog.String("answer", a.text)}
+	if a.cause != nil {
+		attrs = append(attrs, slog.Any("error", a.cause))
+	}
+	h.Log.LogAttrs(r.Context(), level, "webhook", attrs...)
+	h.Metrics.Webhook(a.code, time.Since(begun))
+
+	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
+	w.WriteHeader(a.code)
+	fmt.Fprintln(w, a.text)
+}
+
+func (h *Handler) receive(w http.ResponseWriter, r *http.Request, delivery Delivery) answer {
+	tooLarge := answer{code: http.StatusRequestEntityTooLarge, text: "the body is over 25 MB"}
+	if r.ContentLength > MaxBody {
+		return tooLarge
+	}
+	signature := r.Header.Get("X-Hub-Signature-256")
+	if signature == "" {
+		return answer{code: http.StatusUnauthorized, text: "no X-Hub-Signature-256: set a webhook secret in the App's settings"}
+	}
+	var body bytes.Buffer
+	body.Grow(int(min(max(r.ContentLength, 0), 64<<10)) + bytes.MinRead)
+	if _, err := body.ReadFrom(http.MaxBytesReader(w, r.Body, MaxBody)); err != nil {
+		if _, over := errors.AsType[*http.MaxBytesError](err); over {
+			return tooLarge
+		}
+		return answer{http.StatusRequestTimeout, "the body did not arrive whole", err}
+	}
+	if !h.signed(body.Bytes(), signature) {
+		return answer{code: http.StatusUnauthorized, text: "wrong signature: QALOOP_WEBHOOK_SECRET must be the App's webhook secret"}
+	}
+
+	delivery.Payload = payload(r.Header.Get("Content-Type"), body.Bytes())
+	switch {
+	case delivery.Event == "":
+		return answer{code: http.StatusBadRequest, text: "no X-GitHub-Event"}
+	case !json.Valid(delivery.Payload):
+		return answer{code: http.StatusBadRequest, text: "the payload is not JSON"}
+	}
+	switch stored, err := h.Accept(r.Context(), delivery); {
+	case errors.Is(err, ErrMalformed):
+		return answer{http.StatusBadRequest, "the payload does not have its event's form", err}
+	case err != nil:
+		return answer{http.StatusServiceUnavailable, "the database did not take the event: qaloop will ask for it again", err}
+	case stored:
+		return answer{code: http.StatusAccepted, text: "stored"}
+	default:
+		return answer{code: http.StatusOK, text: "nothing to do"}
+	}
+}
+
+func (h *Handler) signed(body []byte, signature string) bool {
+	mac := hmac.New(sha256.New, h.Secret)
+	mac.Write(body)
+	return hmac.Equal([]byte(signature), []byte("sha256="+hex.EncodeToString(mac.Sum(nil))))
+}
+
+// payload returns the JSON in a body of either of GitHub's encodings.
+func payload(contentType string, body []byte) []byte {
+	if media, _, _ := mime.ParseMediaType(contentType); media != "application/x-www-form-urlencoded" {
+		return body
+	}
+	form, err := url.ParseQuery(string(body))
+	if err != nil {
+		return nil
+	}
+	return []byte(form.Get("payload"))
+}
+
+// label makes a header fit to log and store. The signature does not cover headers.
+func label(header string) string {
+	return strings.ToValidUTF8(header[:min(len(header), 64)], "?")
+}
