@@ -15,6 +15,8 @@ import (
 // commands make the commands, in the order that the help lists them.
 var commands = []func(*process) *cobra.Command{
 	newInitCommand,
+	newSetupCommand,
+	newServeCommand,
 	newCheckCommand,
 }
 

@@ -60,6 +60,7 @@ func (a *App) signing() *ghinstallation.AppsTransport {
 func (a *App) Client(installation int64) (*Client, error) {
 	tokens := ghinstallation.NewFromAppsTransport(a.signing(), installation)
 	tokens.BaseURL = a.self.rest.BaseURL.String()
+	tokens.InstallationTokenOptions = &github.InstallationTokenOptions{} // or the body is null, which GitHub's schema forbids
 	o := a.options
 	o.Transport = roundTripFunc(func(req *http.Request) (*http.Response, error) {
 		resp, err := tokens.RoundTrip(req)

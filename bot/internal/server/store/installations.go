@@ -29,7 +29,7 @@ func (db *DB) Installation(ctx context.Context, id int64) (Installation, error) 
 // Installations lists the installations that anything is stored about.
 func (db *DB) Installations(ctx context.Context) ([]int64, error) {
 	return All(ctx, db, func(id *int64) []any { return []any{id} },
-		`SELECT id FROM installations UNION SELECT installation FROM pulls`)
+		`SELECT id FROM installations UNION SELECT installation FROM pulls UNION SELECT installation FROM tasks WHERE installation <> 0`)
 }
 
 // ExpireConfig makes every replica read the organisation's default configuration again.

@@ -1,0 +1,169 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net"
+	"net/url"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/qaloop/qaloop/bot/internal/forge"
+	"github.com/qaloop/qaloop/bot/internal/server/setup"
+)
+
+const (
+	githubCom    = "https://github.com"
+	keyFile      = "qaloop.pem"
+	settingsFile = "qaloop.env"
+)
+
+type setupOptions struct {
+	setup.Options
+	dir, listen string
+}
+
+func newSetupCommand(p *process) *cobra.Command {
+	var o setupOptions
+	cmd := &cobra.Command{
+		Use:   "setup --url URL",
+		Short: "Register a GitHub App for qaloop serve",
+		Long: `Register a GitHub App for qaloop serve, with the least permissions that it needs.
+
+It prints an address to open in your browser, where GitHub asks you to confirm. It then saves the App's
+credentials in ` + settingsFile + ` and ` + keyFile + `, which only you can read.`,
+		Example: "  qaloop setup --url https://qaloop.example.com --org acme",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := o.complete(); err != nil {
+				return err
+			}
+			return o.run(cmd.Context(), p)
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&o.ServerURL, "url", "", "the `URL` at which GitHub will reach the server (required)")
+	flags.StringVar(&o.Org, "org", "", "the `ORGANISATION` that will own the App (default: your own account)")
+	flags.StringVar(&o.Name, "name", "", "the App's `NAME`, which GitHub lets you change (default: qaloop-ORGANISATION)")
+	flags.BoolVar(&o.Public, "public", false, "let other accounts install the App")
+	flags.BoolVar(&o.Agents, "agents", false, "also ask for write access to contents and actions, to start agents")
+	flags.StringVar(&o.dir, "dir", ".", "the `DIRECTORY` for the credentials")
+	flags.StringVar(&o.listen, "listen", "127.0.0.1:0", "the `HOST:PORT` for your browser; port 0 is any free one")
+	flags.StringVar(&o.GitHubURL, "github-url", githubCom, "GitHub's `URL`, for GitHub Enterprise Server")
+	flags.StringVar(&o.APIURL, "github-api-url", "", "the REST API's `URL` (default: found from --github-url)")
+	return cmd
+}
+
+func (o *setupOptions) complete() error {
+	if !isWebURL(o.ServerURL) {
+		return errors.New("give --url, the address at which GitHub will reach the server, such as https://qaloop.example.com")
+	}
+	if !isWebURL(o.GitHubURL) {
+		return errors.New("--github-url takes an address such as https://github.example.com")
+	}
+	o.ServerURL = strings.TrimSuffix(strings.TrimRight(o.ServerURL, "/"), "/webhook")
+	o.GitHubURL = strings.TrimRight(o.GitHubURL, "/")
+	o.Org = strings.TrimPrefix(o.Org, "@")
+	switch {
+	case o.APIURL != "" || o.GitHubURL == githubCom:
+	case strings.HasSuffix(o.GitHubURL, ".ghe.com"):
+		o.APIURL = strings.Replace(o.GitHubURL, "://", "://api.", 1)
+	default:
+		o.APIURL = o.GitHubURL + "/api/v3"
+	}
+	var err error
+	o.dir, err = filepath.Abs(o.dir)
+	return err
+}
+
+func isWebURL(text string) bool {
+	u, err := url.Parse(text)
+	return err == nil && (u.Scheme == "https" || u.Scheme == "http") && u.Host != "" && u.RawQuery == "" && u.Fragment == ""
+}
+
+func (o *setupOptions) run(ctx context.Context, p *process) error {
+	if err := o.checkDir(); err != nil {
+		return err
+	}
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", o.listen)
+	if err != nil {
+		return err
+	}
+	defer listener.Close()
+	fmt.Fprintf(p.stdout, "Open this address in your browser, and confirm on GitHub:\n\n  http://%s/\n\n", listener.Addr())
+
+	ctx, cancel := context.WithTimeoutCause(ctx, time.Hour, errors.New("GitHub allows an hour to register: run qaloop setup again"))
+	defer cancel()
+	app, err := setup.Register(ctx, listener, o.Options, o.save)
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(p.stdout, `Registered App %d, and saved %s and %s in %s.
+
+Start the server:
+
+  set -a; . %s; set +a
+  qaloop serve
+
+Then install the App: %s
+`, app.ID, settingsFile, keyFile, o.dir, shellWord(filepath.Join(o.dir, settingsFile)), app.InstallURL)
+	return nil
+}
+
+// checkDir fails before anything is registered, since GitHub gives the credentials only once.
+func (o *setupOptions) checkDir() error {
+	if err := os.MkdirAll(o.dir, 0o700); err != nil {
+		return err
+	}
+	for _, name := range []string{keyFile, settingsFile} {
+		path := filepath.Join(o.dir, name)
+		err := writePrivate(path, "")
+		if errors.Is(err, fs.ErrExist) {
+			return fmt.Errorf("%s exists: move it away, or choose another --dir", path)
+		}
+		if err != nil {
+			return err
+		}
+		if err := os.Remove(path); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (o *setupOptions) save(app forge.Registration) error {
+	keyPath := filepath.Join(o.dir, keyFile)
+	settings := fmt.Sprintf("QALOOP_APP_ID=%d\nQALOOP_PRIVATE_KEY_FILE=%s\nQALOOP_WEBHOOK_SECRET=%s\n",
+		app.ID, shellWord(keyPath), shellWord(app.WebhookSecret))
+	if o.APIURL != "" {
+		settings += "QALOOP_GITHUB_API_URL=" + shellWord(o.APIURL) + "\n"
+	}
+	return errors.Join(writePrivate(keyPath, app.PrivateKey), writePrivate(filepath.Join(o.dir, settingsFile), settings))
+}
+
+// writePrivate creates a file that only its owner can read, and never replaces one.
+func writePrivate(path, text string) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(text)
+	return errors.Join(err, file.Sync(), file.Close())
+}
+
+var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+
+// shellWord quotes only where it must, because docker run --env-file keeps quotes.
+func shellWord(text string) string {
+	if plainWord.MatchString(text) {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}

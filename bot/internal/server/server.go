@@ -1,0 +1,157 @@
+// Package server is the GitHub App. A webhook is verified (webhook), becomes entries in a durable inbox
+// (queue, store), and is answered; workers then evaluate each pull request and repair what was missed (work).
+package server
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"sync/atomic"
+	"time"
+
+	"github.com/qaloop/qaloop/bot/internal/forge"
+	"github.com/qaloop/qaloop/bot/internal/server/metrics"
+	"github.com/qaloop/qaloop/bot/internal/server/queue"
+	"github.com/qaloop/qaloop/bot/internal/server/store"
+	"github.com/qaloop/qaloop/bot/internal/server/webhook"
+	"github.com/qaloop/qaloop/bot/internal/server/work"
+)
+
+// DefaultSweepBudget is used where [Options.SweepBudget] is 0.
+const DefaultSweepBudget = 300
+
+// Options configure a [Server].
+type Options struct {
+	AppID int64
+	// PrivateKey is in PEM.
+	PrivateKey    []byte
+	WebhookSecret string
+	// Database is a file path or a postgres:// URL.
+	Database string
+	// GitHub says where GitHub is and what the status is called. Its Transport needs no credentials.
+	GitHub forge.Options
+	// SweepInterval is the time between sweeps, the first of which is at the start. With 0, only
+	// [Server.Sweep] starts one.
+	SweepInterval time.Duration
+	// SweepBudget is how many requests a sweep may spend on one installation.
+	SweepBudget int
+	// Log may be nil.
+	Log *slog.Logger
+}
+
+// A Server accepts webhooks as soon as it is made, and works on them between Start and Stop.
+type Server struct {
+	db      *store.DB
+	worker  *work.Worker
+	metrics *metrics.Metrics
+	routes  *http.ServeMux
+	log     *slog.Logger
+	running atomic.Bool
+}
+
+// New opens the database. It does not call GitHub.
+func New(ctx context.Context, options Options) (*Server, error) {
+	if options.WebhookSecret == "" {
+		return nil, errors.New("the webhook secret is empty, so anyone could send events")
+	}
+	s := &Server{metrics: metrics.New(), routes: http.NewServeMux(), log: cmp.Or(options.Log, slog.New(slog.DiscardHandler))}
+	options.GitHub.Transport = work.Guard(cmp.Or(options.GitHub.Transport, forge.DefaultTransport()), s.metrics)
+	app, err := forge.NewApp(options.AppID, options.PrivateKey, options.GitHub)
+	if err != nil {
+		return nil, err
+	}
+	if s.db, err = store.Open(ctx, options.Database); err != nil {
+		return nil, err
+	}
+	s.worker, err = work.New(work.Options{
+		App: app, DB: s.db, Log: s.log, Metrics: s.metrics,
+		SweepInterval: options.SweepInterval, SweepBudget: cmp.Or(options.SweepBudget, DefaultSweepBudget),
+	})
+	if err != nil {
+		return nil, errors.Join(err, s.db.Close())
+	}
+
+	s.routes.Handle("POST /webhook", &webhook.Handler{
+		Secret: []byte(options.WebhookSecret), Accept: s.worker.Accept, Log: s.log, Metrics: s.metrics,
+	})
+	s.routes.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
+	s.routes.HandleFunc("GET /readyz", s.serveReadiness)
+	s.routes.HandleFunc("GET /metrics", s.serveMetrics)
+	return s, nil
+}
+
+// Handler serves every route.
+func (s *Server) Handler() http.Handler { return s.routes }
+
+// Start begins to work. The handler should be reachable by then: the first sweep has GitHub send failed
+// deliveries again.
+func (s *Server) Start(ctx context.Context) error {
+	if err := s.worker.Start(ctx); err != nil {
+		return err
+	}
+	s.running.Store(true)
+	return nil
+}
+
+// Stop lets running evaluations finish until ctx ends, and closes the database. What is left stays owed.
+func (s *Server) Stop(ctx context.Context) error {
+	s.running.Store(false)
+	return errors.Join(s.worker.Queue.Stop(ctx), s.db.Close())
+}
+
+// Sweep starts a sweep that distrusts every earlier evaluation, as the one at the start does.
+func (s *Server) Sweep(ctx context.Context) error { return s.worker.Sweep(ctx) }
+
+// Idle waits until no work is owed. A task that keeps failing is owed, so give ctx a deadline.
+func (s *Server) Idle(ctx context.Context) error {
+	return s.await(ctx, func(b queue.Backlog) bool { return b.Owed == 0 })
+}
+
+// Quiet waits until all the work that is owed, if any, has failed and waits to be tried again.
+func (s *Server) Quiet(ctx context.Context) error {
+	return s.await(ctx, func(b queue.Backlog) bool { return b.Owed == b.Failing })
+}
+
+func (s *Server) await(ctx context.Context, reached func(queue.Backlog) bool) error {
+	for pause := time.Millisecond; ; pause = min(pause+time.Millisecond, 50*time.Millisecond) {
+		backlog, err := s.worker.Queue.Backlog(context.WithoutCancel(ctx))
+		if err != nil || reached(backlog) {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return fmt.Errorf("%d tasks are owed, %d of them failing: %w", backlog.Owed, backlog.Failing, ctx.Err())
+		case <-time.After(pause):
+		}
+	}
+}
+
+const probeTimeout = 2 * time.Second
+
+func (s *Server) serveReadiness(w http.ResponseWriter, r *http.Request) {
+	if !s.running.Load() {
+		http.Error(w, "not working: starting or stopping", http.StatusServiceUnavailable)
+		return
+	}
+	ctx, cancel := context.WithTimeout(r.Context(), probeTimeout)
+	defer cancel()
+	if err := s.db.Writable(ctx); err != nil {
+		s.log.ErrorContext(ctx, "not ready", "error", err)
+		http.Error(w, "the database takes no writes", http.StatusServiceUnavailable)
+		return
+	}
+	fmt.Fprintln(w, "ok")
+}
+
+func (s *Server) serveMetrics(w http.ResponseWriter, r *http.Request) {
+	ctx, cancel := context.WithTimeout(r.Context(), probeTimeout)
+	defer cancel()
+	// The other metrics matter most when the database is down.
+	if backlog, err := s.worker.Queue.Backlog(ctx); err == nil {
+		s.metrics.Backlog(backlog.Owed, backlog.Failing)
+	}
+	s.metrics.Handler().ServeHTTP(w, r)
+}

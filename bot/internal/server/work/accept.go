@@ -1,0 +1,68 @@
+package work
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"time"
+
+	"github.com/qaloop/qaloop/bot/internal/event"
+	"github.com/qaloop/qaloop/bot/internal/server/queue"
+	"github.com/qaloop/qaloop/bot/internal/server/webhook"
+)
+
+// orgRepo is the repository that holds an organisation's default configuration.
+const orgRepo = ".github"
+
+// acceptTimeout leaves time to answer within the ten seconds that GitHub waits.
+const acceptTimeout = 6 * time.Second
+
+// Accept stores the work that a delivery causes, if it causes any. It does not call GitHub.
+func (w *Worker) Accept(ctx context.Context, delivery webhook.Delivery) (stored bool, err error) {
+	e, err := event.Decode(delivery.Event, delivery.Payload)
+	if err != nil {
+		return false, fmt.Errorf("%w: %w", webhook.ErrMalformed, err)
+	}
+	entries := entriesFor(delivery.Event, e)
+	if len(entries) == 0 {
+		w.Log.DebugContext(ctx, "dropped", "delivery", delivery.ID, "reason", e.Reason)
+		return false, nil
+	}
+	if e.Installation == 0 {
+		return false, fmt.Errorf("%w: it names no installation, so it comes from a repository's own webhook and not the App's", webhook.ErrMalformed)
+	}
+
+	// The work is stored even if GitHub hangs up.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), acceptTimeout)
+	defer cancel()
+	if changesOrgConfig(e) {
+		if err := w.DB.ExpireConfig(ctx, e.Installation); err != nil {
+			return false, err
+		}
+	}
+	for i := range entries {
+		entries[i].Delivery, entries[i].Urgent = delivery.ID, true
+	}
+	return true, w.Queue.Add(ctx, entries...)
+}
+
+func changesOrgConfig(e event.Event) bool { return e.ConfigChanged && e.Repo.Name == orgRepo }
+
+func entriesFor(name string, e event.Event) []queue.Entry {
+	switch {
+	case name == "installation" || name == "installation_repositories":
+		// These may come in any order, so none is believed: the sweep asks GitHub how things stand.
+		return []queue.Entry{sweepInstallation(e.Installation, time.Now())}
+	case changesOrgConfig(e):
+		return []queue.Entry{entry(kindReconfigureOrg, strconv.FormatInt(e.Installation, 10), e.Installation, note{})}
+	case e.ConfigChanged:
+		return []queue.Entry{reconfigure(e.Installation, e.Repo)}
+	case e.Ordinary:
+		return nil
+	}
+	entries := make([]queue.Entry, len(e.Wakes))
+	for i, wake := range e.Wakes {
+		entries[i] = evaluation(e.Installation, note{Wake: wake})
+	}
+	return entries
+}

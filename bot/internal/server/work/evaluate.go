@@ -1,0 +1,104 @@
+package work
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/qaloop/qaloop/bot/internal/forge"
+	"github.com/qaloop/qaloop/bot/internal/pull"
+	"github.com/qaloop/qaloop/bot/internal/reconcile"
+	"github.com/qaloop/qaloop/bot/internal/server/queue"
+	"github.com/qaloop/qaloop/bot/internal/server/store"
+)
+
+func evaluation(installation int64, n note) queue.Entry {
+	return entry(kindEvaluate, n.Wake.Ref.String(), installation, n)
+}
+
+func parseRepo(subject string) pull.Repo {
+	owner, name, _ := strings.Cut(subject, "/")
+	return pull.Repo{Owner: owner, Name: name}
+}
+
+func parseRef(subject string) (pull.Ref, error) {
+	repo, digits, _ := strings.Cut(subject, "#")
+	number, err := strconv.Atoi(digits)
+	if err != nil {
+		return pull.Ref{}, fmt.Errorf("the task names no pull request: %w", err)
+	}
+	return pull.Ref{Repo: parseRepo(repo), Number: number}, nil
+}
+
+// merge joins what a task has gathered into one note. Of the kept entries, only the observations still matter.
+func merge(ref pull.Ref, task *queue.Task) (note, error) {
+	notes, err := readNotes(slices.Concat(task.Kept, task.Entries))
+	if err != nil {
+		return note{}, err
+	}
+	all := note{Wake: pull.Wake{Ref: ref, Routine: true}}
+	for i, n := range notes {
+		all.Wake.Observations.Add(n.Wake.Observations)
+		if i < len(task.Kept) {
+			continue
+		}
+		all.Wake.Routine = all.Wake.Routine && n.Wake.Routine
+		all.Wake.Sender = cmp.Or(n.Wake.Sender, all.Wake.Sender)
+		all.Wake.Head = cmp.Or(n.Wake.Head, all.Wake.Head)
+		all.UpdatedAt = later(all.UpdatedAt, n.UpdatedAt)
+	}
+	return all, nil
+}
+
+func later(a, b time.Time) time.Time {
+	if a.After(b) {
+		return a
+	}
+	return b
+}
+
+func (r *run) evaluate(ctx context.Context) error {
+	ref, err := parseRef(r.subject)
+	if err != nil {
+		return err
+	}
+	n, err := merge(ref, r.task)
+	if err != nil {
+		return err
+	}
+	begun := time.Now()
+	reconciler := reconcile.Reconciler{Forge: r.account.client, Frugal: true, Fallback: r.orgConfig}
+	result, err := reconciler.Run(ctx, n.Wake)
+
+	r.consumed = result.Recorded
+	r.keep = !result.Recorded && !reflect.ValueOf(n.Wake.Observations).IsZero()
+	if result.PR == nil && errors.Is(err, forge.ErrNotFound) {
+		return errors.Join(err, r.DB.ForgetPull(ctx, ref))
+	}
+	if err != nil {
+		return err
+	}
+	r.log = r.log.With("head", result.Head.Short(), "state", result.Status.State, "writes", len(result.Writes))
+
+	err = r.DB.SavePull(ctx, store.Pull{
+		Ref: ref, Installation: r.task.Installation, Open: !result.PR.Closed,
+		Head: result.Head, State: result.Status.State, Description: result.Status.Description,
+		Attempt: result.Attempt, Escalated: result.Escalated, Issue: result.Issue,
+		EvaluatedAt: begun, UpdatedAt: n.UpdatedAt,
+	})
+	if err != nil || len(result.Writes) == 0 {
+		return err
+	}
+	// Pull requests with one head share a status but not a lease, so their writes can cross.
+	shared, err := r.DB.SharesHead(ctx, ref, result.Head)
+	if shared {
+		r.task.Doubt()
+	}
+	return err
+}

@@ -1,0 +1,85 @@
+package work
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/qaloop/qaloop/bot/internal/forge"
+	"github.com/qaloop/qaloop/bot/internal/pull"
+)
+
+const (
+	cachedInstallations = 256
+	// A push or a sweep expires the organisation's default. The term is for when neither comes.
+	orgConfigTerm = 15 * time.Minute
+)
+
+// An installation is what one replica keeps in memory for one installation of the App.
+type installation struct {
+	client *forge.Client
+	// sparing is the Unix time, in milliseconds, until which only urgent tasks may call GitHub.
+	sparing atomic.Int64
+
+	mu  sync.Mutex
+	org orgConfig
+}
+
+type orgConfig struct {
+	file    pull.File
+	version int64
+	readAt  time.Time
+}
+
+func (w *Worker) installation(id int64) (*installation, error) {
+	if known, ok := w.installations.Get(id); ok {
+		return known, nil
+	}
+	client, err := w.App.Client(id)
+	if err != nil {
+		return nil, err
+	}
+	made := &installation{client: client}
+	if known, ok, _ := w.installations.PeekOrAdd(id, made); ok {
+		return known, nil
+	}
+	return made, nil
+}
+
+// spare does nothing on a nil installation.
+func (i *installation) spare(until time.Time) {
+	if i != nil && until.After(i.sparingUntil()) {
+		i.sparing.Store(until.UnixMilli())
+	}
+}
+
+func (i *installation) sparingUntil() time.Time { return time.UnixMilli(i.sparing.Load()) }
+
+// orgConfig returns the organisation's default configuration. An installation has one owner.
+func (r *run) orgConfig(ctx context.Context, owner string) (pull.File, error) {
+	// The version is read first, so a push during the read below still expires its result.
+	shared, err := r.DB.Installation(ctx, r.task.Installation)
+	if err != nil {
+		// A status shows the error to everyone, and the database's may name a host.
+		r.log.ErrorContext(ctx, "cannot read the database", "error", err)
+		return pull.File{}, errors.New("qaloop's database is not answering")
+	}
+	account := r.account
+	account.mu.Lock()
+	cached := account.org
+	account.mu.Unlock()
+	if cached.version == shared.ConfigVersion && time.Since(cached.readAt) < orgConfigTerm {
+		return cached.file, nil
+	}
+
+	read := orgConfig{version: shared.ConfigVersion, readAt: time.Now()}
+	if read.file, err = account.client.OrgConfig(ctx, owner); err != nil {
+		return pull.File{}, err
+	}
+	account.mu.Lock()
+	account.org = read
+	account.mu.Unlock()
+	return read.file, nil
+}

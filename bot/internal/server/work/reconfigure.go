@@ -1,0 +1,57 @@
+package work
+
+import (
+	"context"
+	"slices"
+
+	"github.com/qaloop/qaloop/bot/internal/pull"
+	"github.com/qaloop/qaloop/bot/internal/server/queue"
+)
+
+func reconfigure(installation int64, repo pull.Repo) queue.Entry {
+	return entry(kindReconfigureRepo, repo.String(), installation, note{})
+}
+
+// reconfigureRepo has every open pull request evaluated, the green ones first. No budget applies, but the
+// evaluations are not urgent, so they leave part of the rate limit to events.
+func (r *run) reconfigureRepo(ctx context.Context) error {
+	repo := parseRepo(r.subject)
+	var green, others []queue.Entry
+	for listed, err := range r.account.client.Open(ctx, repo) {
+		if err != nil {
+			return err
+		}
+		e := evaluation(r.task.Installation, note{Wake: pull.Wake{Ref: pull.Ref{Repo: repo, Number: listed.Number}}, UpdatedAt: listed.UpdatedAt})
+		if isGreen(listed) {
+			green = append(green, e)
+		} else {
+			others = append(others, e)
+		}
+	}
+	if err := r.addAll(ctx, green); err != nil {
+		return err
+	}
+	return r.addAll(ctx, others)
+}
+
+func (r *run) reconfigureOrg(ctx context.Context) error {
+	repos, err := r.account.client.Repos(ctx)
+	if err != nil {
+		return err
+	}
+	entries := make([]queue.Entry, len(repos))
+	for i, repo := range repos {
+		entries[i] = reconfigure(r.task.Installation, repo)
+	}
+	return r.addAll(ctx, entries)
+}
+
+// addAll stores entries a few at a time, so that no webhook waits long for the database.
+func (r *run) addAll(ctx context.Context, entries []queue.Entry) error {
+	for some := range slices.Chunk(entries, 25) {
+		if err := r.Queue.Add(ctx, some...); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,84 @@
+package work
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/qaloop/qaloop/bot/internal/forge"
+)
+
+// The App's own rate limit pays for these, not an installation's.
+const (
+	mostListed      = 10_000
+	mostRedelivered = 500
+	// deliveryLag allows for a delivery that enters GitHub's list after later ones.
+	deliveryLag = 2 * time.Minute
+)
+
+// redeliver asks GitHub for the webhooks that failed since the last sweep, the oldest first. One that fails
+// again is a new failure in the list, so the next sweep finds it.
+func (r *run) redeliver(ctx context.Context) error {
+	from, err := r.DB.RedeliveredTo(ctx)
+	if err != nil {
+		return err
+	}
+	var recent []forge.Delivery
+	for delivery, err := range r.App.Deliveries(ctx) {
+		if err != nil {
+			return err
+		}
+		if delivery.At.Before(from.Add(-deliveryLag)) {
+			break
+		}
+		if len(recent) == mostListed {
+			r.log.WarnContext(ctx, "too many deliveries to look through: older failures are left to the sweep", "before", delivery.At)
+			break
+		}
+		recent = append(recent, delivery)
+	}
+	if len(recent) == 0 {
+		return nil
+	}
+
+	to := recent[0].At
+	for i, delivery := range lost(recent) {
+		if i == mostRedelivered {
+			to = delivery.At
+			break
+		}
+		switch err := r.App.Redeliver(ctx, delivery.ID); {
+		case errors.Is(err, forge.ErrTooLate):
+			r.log.WarnContext(ctx, "a failed delivery is lost", "delivery", delivery.GUID, "error", err)
+		case err != nil:
+			return err
+		default:
+			r.log.InfoContext(ctx, "asked for a failed delivery", "delivery", delivery.GUID)
+			r.Metrics.Redelivery()
+		}
+	}
+	return r.DB.SetRedeliveredTo(ctx, to)
+}
+
+// lost takes tries from newest to oldest. It returns the latest try of each webhook that none delivered,
+// from oldest to newest.
+func lost(tries []forge.Delivery) []forge.Delivery {
+	settled := map[string]bool{}
+	for _, try := range tries {
+		// A body that was refused for its form or size would be refused again.
+		if try.Code/100 == 2 || try.Code == http.StatusBadRequest || try.Code == http.StatusRequestEntityTooLarge {
+			settled[try.GUID] = true
+		}
+	}
+	var failed []forge.Delivery
+	for _, try := range tries {
+		if !settled[try.GUID] {
+			settled[try.GUID] = true
+			failed = append(failed, try)
+		}
+	}
+	slices.Reverse(failed)
+	return failed
+}

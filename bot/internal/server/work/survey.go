@@ -1,0 +1,130 @@
+package work
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/qaloop/qaloop/bot/internal/forge"
+	"github.com/qaloop/qaloop/bot/internal/pull"
+	"github.com/qaloop/qaloop/bot/internal/server/store"
+)
+
+// requestsPerEvaluation is what a sweep allows for one: the read, a role, and sometimes a write.
+const requestsPerEvaluation = 3
+
+// A suspicion says why a pull request is worth evaluating. The gravest comes first.
+type suspicion int
+
+const (
+	changedGreen suspicion = iota
+	changed
+	staleGreen
+	stale
+	unsuspected
+)
+
+type suspect struct {
+	note        note
+	why         suspicion
+	evaluatedAt time.Time
+}
+
+func isGreen(listed forge.Listed) bool {
+	return listed.Status != nil && listed.Status.State == pull.Success
+}
+
+// suspicionOf compares a listed pull request with its last evaluation, which is zero if there was none.
+func suspicionOf(listed forge.Listed, last store.Pull, staleBefore time.Time) suspicion {
+	differs := listed.Head != last.Head || listed.UpdatedAt.After(last.UpdatedAt) ||
+		listed.Status == nil || listed.Status.State != last.State || listed.Status.Description != last.Description
+	switch {
+	case differs && isGreen(listed):
+		return changedGreen
+	case differs:
+		return changed
+	case last.EvaluatedAt.After(staleBefore):
+		return unsuspected
+	case isGreen(listed):
+		return staleGreen
+	default:
+		return stale
+	}
+}
+
+// choose returns the gravest suspects, and among equals those that have waited longest.
+func choose(found []suspect, most int) []suspect {
+	slices.SortStableFunc(found, func(a, b suspect) int {
+		return cmp.Or(cmp.Compare(a.why, b.why), a.evaluatedAt.Compare(b.evaluatedAt))
+	})
+	return found[:min(len(found), max(most, 0))]
+}
+
+// listingSpent reports whether the half of the budget that is for listing is used up.
+func (r *run) listingSpent() bool { return int(r.requests.Load()) >= r.SweepBudget/2 }
+
+// survey lists repositories' open pull requests while the budget lasts, starting where the last sweep stopped.
+// It returns what it found even with an error.
+func (r *run) survey(ctx context.Context, repos []pull.Repo, staleBefore time.Time) ([]suspect, error) {
+	shared, err := r.DB.Installation(ctx, r.task.Installation)
+	if err != nil {
+		return nil, err
+	}
+	byName := func(repo pull.Repo, name string) int { return strings.Compare(repo.String(), name) }
+	slices.SortFunc(repos, func(a, b pull.Repo) int { return byName(a, b.String()) })
+	first, _ := slices.BinarySearchFunc(repos, shared.SweepFrom, byName)
+
+	var found []suspect
+	for i, repo := range slices.Concat(repos[first:], repos[:first]) {
+		if i > 0 && r.listingSpent() {
+			return found, r.DB.SetSweepFrom(ctx, r.task.Installation, repo.String())
+		}
+		more, err := r.surveyRepo(ctx, repo, staleBefore)
+		if _, limited := errors.AsType[*forge.RateLimitError](err); limited || ctx.Err() != nil {
+			return found, err
+		}
+		if err != nil {
+			// One repository must not keep the others from being swept. The next sweep tries it again.
+			r.log.ErrorContext(ctx, "cannot sweep a repository", "repository", repo.String(), "error", err)
+		}
+		found = append(found, more...)
+	}
+	return found, nil
+}
+
+func (r *run) surveyRepo(ctx context.Context, repo pull.Repo, staleBefore time.Time) ([]suspect, error) {
+	stored, err := r.DB.OpenPulls(ctx, repo)
+	if err != nil {
+		return nil, err
+	}
+	unlisted := make(map[int]store.Pull, len(stored))
+	for _, p := range stored {
+		unlisted[p.Ref.Number] = p
+	}
+	routine := func(number int) pull.Wake { return pull.Wake{Ref: pull.Ref{Repo: repo, Number: number}, Routine: true} }
+
+	var found []suspect
+	begun := r.requests.Load()
+	for listed, err := range r.account.client.Open(ctx, repo) {
+		if err != nil {
+			return found, err
+		}
+		last := unlisted[listed.Number]
+		delete(unlisted, listed.Number)
+		if why := suspicionOf(listed, last, staleBefore); why != unsuspected {
+			found = append(found, suspect{note{Wake: routine(listed.Number), UpdatedAt: listed.UpdatedAt}, why, last.EvaluatedAt})
+		}
+		if spent := r.requests.Load(); spent > begun+1 && int(spent) >= r.SweepBudget*3/4 {
+			r.log.WarnContext(ctx, "too many pull requests to list: raise --sweep-budget", "repository", repo.String())
+			return found, nil
+		}
+	}
+	// These were closed unheard, which may free a head that they shared.
+	for number, last := range unlisted {
+		found = append(found, suspect{note{Wake: routine(number)}, changed, last.EvaluatedAt})
+	}
+	return found, nil
+}
