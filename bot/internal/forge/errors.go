@@ -106,6 +106,8 @@ const (
 	readPulls     = "pull-requests: read"
 	readIssues    = "issues: read"
 	readStatuses  = "statuses: read"
+	readChecks    = "checks: read"
+	readActions   = "actions: read"
 	readMembers   = "members: read"
 	writePulls    = "pull-requests: write"
 	writeIssues   = "issues: write"

@@ -56,10 +56,15 @@ type inRepository[T any] struct {
 // query fills q, as far as GitHub answered, and returns the reply's date. A partial answer is an error,
 // unless all that it lacks is check suites, which a token need not be able to read.
 func (c *Client) query(ctx context.Context, q any, v variables) (time.Time, error) {
+	return c.queryExcusing(ctx, q, v, func(f fault) bool { return f.Type == "FORBIDDEN" && f.under("checkSuites") })
+}
+
+// queryExcusing is query for a caller that says itself which faults leave the answer good.
+func (c *Client) queryExcusing(ctx context.Context, q any, v variables, excused func(fault) bool) (time.Time, error) {
 	call := &call{graphQL: true}
 	err := c.graph.Query(call.in(ctx), q, v)
 	for _, f := range call.faults {
-		if f.Type != "FORBIDDEN" || !f.under("checkSuites") {
+		if !excused(f) {
 			return call.date, f.meaning()
 		}
 	}
@@ -108,6 +113,8 @@ func (f fault) permission() string {
 		return writePulls
 	case f.under("status"):
 		return readStatuses
+	case f.under("statusCheckRollup"):
+		return readChecks
 	case f.under("issue"):
 		return readIssues
 	case f.at("file", "object", "commit", "defaultBranchRef"):

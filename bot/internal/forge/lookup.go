@@ -3,6 +3,7 @@ package forge
 import (
 	"context"
 	"errors"
+	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -49,6 +50,30 @@ func (c *Client) Lookup(ctx context.Context, s *pull.Snapshot, needs pull.Needs)
 			files, err := c.diff(ctx, repo, span)
 			return note(&mu, facts.Diffs, span, files, err)
 		})
+	}
+	for _, id := range needs.Runs {
+		group.Go(func() error {
+			run, err := c.run(ctx, repo, id)
+			return note(&mu, facts.Runs, id, run, err)
+		})
+	}
+	for _, sha := range needs.Fingerprints {
+		group.Go(func() error {
+			found, err := c.fingerprint(ctx, repo, s.BaseBranch, sha)
+			return note(&mu, facts.Fingerprints, sha, found, err)
+		})
+	}
+	for paths := range slices.Chunk(needs.Paths, perPage) {
+		group.Go(func() error {
+			found, err := c.exist(ctx, repo, s.Head, paths)
+			mu.Lock()
+			defer mu.Unlock()
+			maps.Copy(facts.Paths, found)
+			return err
+		})
+	}
+	if needs.Checks {
+		fetch(group, &facts.Checks, func() ([]pull.Check, error) { return c.checks(ctx, repo, s.Head) })
 	}
 	if needs.Files {
 		fetch(group, &facts.Files, func() (pull.Files, error) { return c.files(ctx, s.Ref) })

@@ -24,6 +24,10 @@ type pullNode struct {
 	HeadRefOid        pull.SHA
 	HeadRefName       string
 	BaseRefName       string
+	IsInMergeQueue    bool
+	ChangedFiles      int
+	Additions         int
+	Deletions         int
 	// GitHub allows 100 labels.
 	Labels struct{ Nodes []struct{ Name string } } `graphql:"labels(first:100)"`
 	Files  *page[fileNode]                         `graphql:"files(first:100)"`

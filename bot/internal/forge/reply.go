@@ -31,7 +31,7 @@ func (w *wire) judge(resp *http.Response, body []byte, c *call) error {
 		}
 		return r
 	}
-	if code != http.StatusOK && code != http.StatusCreated {
+	if c.text || code != http.StatusOK && code != http.StatusCreated {
 		return nil
 	}
 

@@ -87,6 +87,7 @@ func (r *reading) read(ctx context.Context) (*pull.Snapshot, error) {
 		Closed: p.Closed || p.Merged, Merged: p.Merged, Locked: p.Locked, Fork: p.IsCrossRepository,
 		IssuesEnabled: repo.HasIssuesEnabled, DefaultBranch: repo.DefaultBranchRef.Name,
 		Head: p.HeadRefOid, HeadBranch: p.HeadRefName, BaseBranch: p.BaseRefName,
+		Size: pull.Size{Files: p.ChangedFiles, Additions: p.Additions, Deletions: p.Deletions}, SomePaths: present(p.Files), Queued: p.IsInMergeQueue,
 		Comments: comments, Commits: commits, CommitsCut: cut,
 		Status:          head.posted(),
 		Config:          repo.file(r.ref.Repo),
@@ -95,6 +96,10 @@ func (r *reading) read(ctx context.Context) (*pull.Snapshot, error) {
 			Roles: map[pull.Login]pull.Role{},
 			Teams: map[pull.Seat]pull.Membership{},
 			Diffs: map[pull.Range]pull.Files{},
+			Runs:  map[pull.RunID]pull.Check{},
+			Paths: map[string]bool{},
+
+			Fingerprints: map[pull.SHA]pull.Fingerprint{},
 		},
 	}
 	for _, number := range openAt(head.Pulls.Nodes, repo.NameWithOwner, s.Head) {
@@ -116,6 +121,19 @@ func mayChangeConfig(files *page[fileNode]) bool {
 	return files == nil || files.PageInfo.HasNextPage || slices.ContainsFunc(files.Nodes, func(f fileNode) bool {
 		return f.Path == config.Path || f.ChangeType == "RENAMED"
 	})
+}
+
+// present returns the paths on the first page of files that the change does not delete.
+func present(files *page[fileNode]) (paths []string) {
+	if files == nil {
+		return nil
+	}
+	for _, f := range files.Nodes {
+		if f.ChangeType != "DELETED" {
+			paths = append(paths, f.Path)
+		}
+	}
+	return paths
 }
 
 func (r *reading) variables() variables { return inRepo(r.ref.Repo).number(r.ref.Number) }

@@ -56,6 +56,7 @@ func TestSnapshotIsOneRequest(t *testing.T) {
 		URL: w.pr.URL(), Title: "Login form", Author: "dev", CreatedAt: opened,
 		Locked: true, IssuesEnabled: true, DefaultBranch: "main", Labels: []string{"bug"},
 		Head: w.head(), HeadBranch: "login", BaseBranch: "main",
+		Size: pull.Size{Files: 1, Additions: 1}, SomePaths: []string{"src/change.txt"},
 		Comments: []pull.Comment{
 			{Source: pull.Source{Place: pull.InDescription}, Author: "dev", Body: "Adds the form.", CreatedAt: opened},
 			{

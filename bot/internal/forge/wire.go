@@ -53,6 +53,8 @@ type call struct {
 	finish bool
 	// graphQL asks for the reply's faults.
 	graphQL bool
+	// text expects a reply that is not JSON.
+	text bool
 
 	faults []fault
 	// date is the reply's, by GitHub's clock.

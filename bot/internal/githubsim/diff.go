@@ -107,6 +107,21 @@ func hunks(text string) string {
 func (d fileDiff) additions() int { return strings.Count(d.patch, "\n+") }
 func (d fileDiff) deletions() int { return strings.Count(d.patch, "\n-") }
 
+// diffs returns the pull request's change, as git gave it if its head says so.
+func (p *Pull) diffs() []fileDiff {
+	if p.head.Diff != "" {
+		return parseDiff(p.head.Diff)
+	}
+	return mapped(p.files, change.diff)
+}
+
+func (p *Pull) count(lines func(fileDiff) int) (sum int) {
+	for _, d := range p.diffs() {
+		sum += lines(d)
+	}
+	return sum
+}
+
 func (d fileDiff) json(head *commit) object {
 	at := head.SHA + "/" + escapePath(d.path)
 	file := object{

@@ -40,9 +40,13 @@ func declareChecks(s *schema) {
 		"slug: String!":   func(_ ask, s *checkSuite) any { return s.appSlug() },
 	})
 	graph.Object(s, "WorkflowRun", fields[*Run]{
-		"databaseId: Int": func(_ ask, r *Run) any { return r.id },
-		"url: URI!":       func(_ ask, r *Run) any { return r.URL() },
-		"event: String!":  func(_ ask, r *Run) any { return r.options.Event },
+		"databaseId: Int":     func(_ ask, r *Run) any { return r.id },
+		"url: URI!":           func(_ ask, r *Run) any { return r.URL() },
+		"event: String!":      func(_ ask, r *Run) any { return r.options.Event },
+		"workflow: Workflow!": func(_ ask, r *Run) any { return r },
+	})
+	graph.Object(s, "Workflow", fields[*Run]{
+		"databaseId: Int": func(_ ask, r *Run) any { return r.workflowID() },
 	})
 	graph.Object(s, "CheckRun", fields[*Check]{
 		"databaseId: Int":                  func(_ ask, c *Check) any { return c.id },

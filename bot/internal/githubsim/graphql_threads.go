@@ -132,7 +132,9 @@ func declarePull(s *schema) {
 		"isInMergeQueue: Boolean!":             func(_ ask, p *Pull) any { return p.entry != nil },
 		"isMergeQueueEnabled: Boolean!":        func(_ ask, p *Pull) any { return p.repo.hasQueue(p.base) },
 		"mergeQueueEntry: MergeQueueEntry":     func(_ ask, p *Pull) any { return p.entry },
-		"changedFiles: Int!":                   func(_ ask, p *Pull) any { return len(p.files) },
+		"changedFiles: Int!":                   func(_ ask, p *Pull) any { return len(p.diffs()) },
+		"additions: Int!":                      func(_ ask, p *Pull) any { return p.count(fileDiff.additions) },
+		"deletions: Int!":                      func(_ ask, p *Pull) any { return p.count(fileDiff.deletions) },
 
 		"files(" + paging + "PullRequestChangedFileConnection": func(a ask, p *Pull) any { return graph.Connect(a, p.listedFiles(), nil) },
 		"commits(" + paging + "PullRequestCommitConnection!": func(a ask, p *Pull) any {

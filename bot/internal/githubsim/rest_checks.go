@@ -123,12 +123,14 @@ func (c *Check) jobJSON() object {
 
 func (r *Run) apiURL() string { return fmt.Sprintf("%s/actions/runs/%d", r.repo().apiURL(), r.id) }
 
+func (r *Run) workflowID() int64 { return int64(crc32.ChecksumIEEE([]byte(r.options.Workflow)) >> 1) }
+
 func (r *Run) workflowJSON() object {
-	id := crc32.ChecksumIEEE([]byte(r.options.Workflow)) >> 1
+	id := r.workflowID()
 	path := workflowFolder + notInSlug.ReplaceAllString(strings.ToLower(r.options.Workflow), "-") + ".yml"
 	page, since := r.repo().URL()+"/blob/HEAD/"+path, stamp(r.repo().createdAt)
 	return object{
-		"id": id, "node_id": nodeID("Workflow", int64(id)), "name": r.options.Workflow, "path": path, "state": "active",
+		"id": id, "node_id": nodeID("Workflow", id), "name": r.options.Workflow, "path": path, "state": "active",
 		"url": fmt.Sprintf("%s/actions/workflows/%d", r.repo().apiURL(), id), "html_url": page, "badge_url": page + "/badge.svg",
 		"created_at": since, "updated_at": since,
 	}
