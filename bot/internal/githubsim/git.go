@@ -127,6 +127,9 @@ func (r *Repo) resolve(ref string) *commit {
 	if c := cmp.Or(r.commits[ref], r.branches[strings.TrimPrefix(strings.TrimPrefix(ref, "refs/"), "heads/")]); c != nil {
 		return c
 	}
+	if len(ref) == shaLength && !strings.Contains(ref, "/") {
+		return nil
+	}
 	var number int
 	if _, err := fmt.Sscanf(ref, "refs/pull/%d/head", &number); err == nil && r.findPull(number) != nil {
 		return r.findPull(number).head

@@ -24,7 +24,7 @@ type Request struct {
 	Login string
 	// Write tells REST's writes and GraphQL's mutations from reads.
 	Write bool
-	// Status is the reply's. It is 0 if there was none, or is none yet.
+	// Status is the reply's. It is 0 for a dropped connection, and in what a [Fault] is shown.
 	Status int
 }
 

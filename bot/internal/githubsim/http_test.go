@@ -47,6 +47,7 @@ func TestConcurrentWritesCanBePagedThrough(t *testing.T) {
 	}
 	writers.Wait()
 
+	w.has(w.get(shop), "url", w.gh.URL()+shop)
 	var sizes []int
 	for options := (github.IssueListCommentsOptions{ListOptions: github.ListOptions{Page: 1}}); options.Page != 0; {
 		comments, response, err := client.Issues.ListComments(t.Context(), "acme", "shop", 1, &options)

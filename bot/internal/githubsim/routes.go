@@ -10,7 +10,8 @@ import (
 // final {name...} any number.
 type route struct {
 	pattern string
-	// scope is the permission needed: to read for a GET, and otherwise to write.
+	// scope is the permission needed: to read for a GET, and otherwise to write. Outside a repository it is
+	// empty, and any token will do.
 	scope  Scope
 	handle func(*call) *reply
 }
@@ -134,7 +135,12 @@ func (c *call) admit(scope Scope) *reply {
 		return nil
 	case byApp:
 		return c.admitApp()
+	default:
+		return c.admitToken(scope)
 	}
+}
+
+func (c *call) admitToken(scope Scope) *reply {
 	if refusal := c.identify(resourceCore, c.Write || scope == ""); refusal != nil {
 		return refusal
 	}

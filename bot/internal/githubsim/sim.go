@@ -48,6 +48,7 @@ type GitHub struct {
 	url     string
 	server  *http.Server
 	pending sync.WaitGroup
+	closed  bool
 
 	elapsed time.Duration
 	held    bool
@@ -96,13 +97,24 @@ func (g *GitHub) Start() error {
 	defer g.lock()()
 	server := &http.Server{Handler: g, ReadHeaderTimeout: time.Minute}
 	g.url, g.server = "http://"+listener.Addr().String(), server
+	// What was cached holds the old address.
+	for _, u := range g.users {
+		u.wire = nil
+	}
+	for _, r := range g.repos {
+		r.wire = nil
+	}
 	g.pending.Go(func() { _ = server.Serve(listener) }) // ends with ErrServerClosed
 	return nil
 }
 
 // Close drops all connections, and waits for webhooks that are being sent again.
 func (g *GitHub) Close() {
-	if server := read(g, &g.server); server != nil {
+	unlock := g.lock()
+	server := g.server
+	g.closed = true
+	unlock()
+	if server != nil {
 		_ = server.Close() // nobody could act on a failure
 	}
 	g.pending.Wait()

@@ -12,16 +12,15 @@ type Scope string
 
 // The scopes. Every token may read metadata.
 const (
-	ScopeActions        Scope = "actions"
-	ScopeAdministration Scope = "administration"
-	ScopeChecks         Scope = "checks"
-	ScopeContents       Scope = "contents"
-	ScopeIssues         Scope = "issues"
-	ScopeMembers        Scope = "members"
-	ScopeMergeQueues    Scope = "merge_queues"
-	ScopeMetadata       Scope = "metadata"
-	ScopePullRequests   Scope = "pull_requests"
-	ScopeStatuses       Scope = "statuses"
+	ScopeActions      Scope = "actions"
+	ScopeChecks       Scope = "checks"
+	ScopeContents     Scope = "contents"
+	ScopeIssues       Scope = "issues"
+	ScopeMembers      Scope = "members"
+	ScopeMergeQueues  Scope = "merge_queues"
+	ScopeMetadata     Scope = "metadata"
+	ScopePullRequests Scope = "pull_requests"
+	ScopeStatuses     Scope = "statuses"
 )
 
 // Access is a permission's level.

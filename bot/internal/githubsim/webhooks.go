@@ -153,10 +153,13 @@ func listDeliveries(c *call) *reply {
 func redeliver(c *call) *reply {
 	app := c.g.app
 	for _, d := range app.recentDeliveries() {
-		if d.ID == c.id("delivery") {
-			c.g.pending.Go(func() { app.deliver(d.Event, true) })
-			return &reply{status: http.StatusAccepted, body: object{}}
+		if d.ID != c.id("delivery") {
+			continue
 		}
+		if !c.g.closed {
+			c.g.pending.Go(func() { app.deliver(d.Event, true) })
+		}
+		return &reply{status: http.StatusAccepted, body: object{}}
 	}
 	return notFound()
 }
