@@ -27,6 +27,10 @@ type Event struct {
 	Ordinary bool
 	// ConfigChanged means that the configuration on the default branch has changed, or may have.
 	ConfigChanged bool
+	// Group is the merge group that asks for a status, or nil.
+	Group *pull.Group
+	// Check is the check that the event is about, or nil. Only the caller can know who cites it.
+	Check *Check
 	// Reason says why there are no wakes, or why they are ordinary. It holds none of the payload's text.
 	Reason string
 }
@@ -39,6 +43,10 @@ var readers = map[string]func(*Event, *payload) error{
 	"issues":              (*Event).readIssue,
 	"push":                (*Event).readPush,
 	"repository":          (*Event).readRepository,
+	"merge_group":         (*Event).readGroup,
+	"check_run":           (*Event).readCheckRun,
+	"workflow_run":        (*Event).readWorkflowRun,
+	"status":              (*Event).readStatus,
 }
 
 // Decode reads the payload of the event called name. An event that qaloop has no use for wakes nothing,

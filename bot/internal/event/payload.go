@@ -67,6 +67,16 @@ type payload struct {
 	} `json:"pull_request"`
 	Label struct{ Name string }
 
+	MergeGroup struct {
+		HeadSHA string `json:"head_sha"`
+		HeadRef string `json:"head_ref"`
+		BaseRef string `json:"base_ref"`
+	} `json:"merge_group"`
+	CheckRun    run `json:"check_run"`
+	WorkflowRun run `json:"workflow_run"`
+	// Context and SHA are a commit status's.
+	Context, SHA string
+
 	Ref, Before     string
 	Created, Forced bool
 	Commits         []struct{ Added, Modified, Removed []string }

@@ -54,15 +54,18 @@ type Listed struct {
 	Number    int
 	UpdatedAt time.Time
 	Head      pull.SHA
+	// Queued means that it is in a merge queue.
+	Queued bool
 	// Status is the head's latest under qaloop's name. It is nil if there is none, or it is not known.
 	Status *pull.PostedStatus
 }
 
 type listedNode struct {
-	Number     int
-	UpdatedAt  time.Time
-	HeadRefOid pull.SHA
-	Last       lastCommit[statusNode] `graphql:"commits(last:1)"`
+	Number         int
+	UpdatedAt      time.Time
+	HeadRefOid     pull.SHA
+	IsInMergeQueue bool
+	Last           lastCommit[statusNode] `graphql:"commits(last:1)"`
 }
 
 // Open yields the open pull requests, the most recently updated first. It asks for 100 at a time, as they
@@ -80,7 +83,7 @@ func (c *Client) Open(ctx context.Context, repo pull.Repo) iter.Seq2[Listed, err
 			}
 			pulls := q.Repository.Pulls
 			for _, n := range pulls.Nodes {
-				listed := Listed{Number: n.Number, UpdatedAt: n.UpdatedAt, Head: n.HeadRefOid}
+				listed := Listed{Number: n.Number, UpdatedAt: n.UpdatedAt, Head: n.HeadRefOid, Queued: n.IsInMergeQueue}
 				if last := n.Last.Nodes; len(last) == 1 && last[0].Commit.Oid == n.HeadRefOid {
 					listed.Status = last[0].Commit.posted()
 				}

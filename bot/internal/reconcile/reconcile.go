@@ -99,7 +99,9 @@ func (r *run) reconcile(ctx context.Context) error {
 	if err := r.read(ctx); err != nil {
 		return errors.Join(fmt.Errorf("read %s: %w", r.wake.Ref, err), r.reportUnread(ctx, err))
 	}
-	err := r.write(ctx)
+	// If this fails, updateGroups tries again and reports.
+	_ = r.stopGroups(ctx, statusOf([]loop.Claim{r.ownClaim()}, ""))
+	err := errors.Join(r.write(ctx), r.updateGroups(ctx))
 	if leftErr := r.revisitLeftHeads(ctx); err == nil {
 		err = leftErr
 	}

@@ -30,13 +30,19 @@ func statusOf(claims []loop.Claim, trouble string) pull.Status {
 	return status
 }
 
-// writeStatus posts the status if it differs. It runs before the other writes and again after them, when
-// it is known where the summary is and what could not be written.
-func (r *run) writeStatus(ctx context.Context, final bool) error {
+// ownClaim is this pull request's, with the summary where it now is.
+func (r *run) ownClaim() loop.Claim {
 	own := loop.Claim{PR: r.pr, Decision: r.decision}
 	if r.summary.ID != 0 {
 		own.Decision.Summary = &pull.Comment{Source: r.summary}
 	}
+	return own
+}
+
+// writeStatus posts the status if it differs. It runs before the other writes and again after them, when
+// it is known where the summary is and what could not be written.
+func (r *run) writeStatus(ctx context.Context, final bool) error {
+	own := r.ownClaim()
 	claims := append(slices.Clone(r.claims), own)
 	if r.pr.Closed {
 		r.result.Status = statusOf([]loop.Claim{own}, "")
@@ -116,7 +122,7 @@ func (r *run) reportUnread(ctx context.Context, cause error) error {
 	switch {
 	case r.pr != nil:
 		r.result.Head, r.result.Status.URL = r.pr.Head, r.pr.URL
-		return r.setStatus(ctx, r.pr, r.result.Status)
+		return errors.Join(r.setStatus(ctx, r.pr, r.result.Status), r.stopGroups(ctx, r.result.Status))
 	case errors.As(cause, &incomplete) && incomplete.Head != "":
 		r.result.Head = incomplete.Head
 	default:

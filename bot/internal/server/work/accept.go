@@ -57,6 +57,8 @@ func entriesFor(name string, e event.Event) []queue.Entry {
 		return []queue.Entry{entry(kindReconfigureOrg, strconv.FormatInt(e.Installation, 10), e.Installation, note{})}
 	case e.ConfigChanged:
 		return []queue.Entry{reconfigure(e.Installation, e.Repo)}
+	case e.Group != nil:
+		return []queue.Entry{groupEvaluation(e.Installation, *e.Group)}
 	case e.Ordinary:
 		return nil
 	}

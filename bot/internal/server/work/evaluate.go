@@ -63,6 +63,10 @@ func later(a, b time.Time) time.Time {
 	return b
 }
 
+func (r *run) reconciler() reconcile.Reconciler {
+	return reconcile.Reconciler{Forge: r.account.client, Frugal: true, Fallback: r.orgConfig}
+}
+
 func (r *run) evaluate(ctx context.Context) error {
 	ref, err := parseRef(r.subject)
 	if err != nil {
@@ -73,8 +77,7 @@ func (r *run) evaluate(ctx context.Context) error {
 		return err
 	}
 	begun := time.Now()
-	reconciler := reconcile.Reconciler{Forge: r.account.client, Frugal: true, Fallback: r.orgConfig}
-	result, err := reconciler.Run(ctx, n.Wake)
+	result, err := r.reconciler().Run(ctx, n.Wake)
 
 	r.consumed = result.Recorded
 	r.keep = !result.Recorded && !reflect.ValueOf(n.Wake.Observations).IsZero()

@@ -41,6 +41,8 @@ func isGreen(listed forge.Listed) bool {
 func suspicionOf(listed forge.Listed, last store.Pull, staleBefore time.Time) suspicion {
 	differs := listed.Head != last.Head || listed.UpdatedAt.After(last.UpdatedAt) ||
 		listed.Status == nil || listed.Status.State != last.State || listed.Status.Description != last.Description
+	// The list does not show whether a merge group's event was lost.
+	differs = differs || listed.Queued
 	switch {
 	case differs && isGreen(listed):
 		return changedGreen

@@ -73,6 +73,7 @@ type kind string
 
 const (
 	kindEvaluate          kind = "evaluate"
+	kindGroup             kind = "group"
 	kindReconfigureRepo   kind = "reconfigure"
 	kindReconfigureOrg    kind = "reconfigure-all"
 	kindSweepInstallation kind = "sweep"
@@ -180,6 +181,8 @@ func (r *run) do(ctx context.Context, k kind) (err error) {
 	switch k {
 	case kindEvaluate:
 		return r.evaluate(ctx)
+	case kindGroup:
+		return r.evaluateGroup(ctx)
 	case kindReconfigureRepo:
 		return r.reconfigureRepo(ctx)
 	case kindReconfigureOrg:
