@@ -1,0 +1,176 @@
+// Package action runs qaloop as a step of a GitHub Actions workflow: it turns the event and the inputs into
+// evaluations, and their results into outputs.
+package action
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"time"
+
+	"github.com/qaloop/qaloop/bot/internal/forge"
+	"github.com/qaloop/qaloop/bot/internal/pull"
+	"github.com/qaloop/qaloop/bot/internal/reconcile"
+)
+
+// maxWait outlasts a secondary rate limit. Waiting out the hourly one would burn a runner's minutes.
+const maxWait = 2 * time.Minute
+
+// Main runs the step. It returns the exit code: 0 if it did its job, whatever the verdict, and 1 if not.
+func Main(ctx context.Context, getenv func(string) string, stdout, stderr io.Writer) int {
+	r := runner{getenv: getenv, stdout: stdout, stderr: stderr}
+	s, err := newStep(r)
+	if err == nil {
+		err = s.run(ctx)
+	}
+	if err != nil {
+		r.fail(err.Error())
+		return 1
+	}
+	return 0
+}
+
+// A step is one run of the Action.
+type step struct {
+	runner
+	inputs
+	trigger    trigger
+	client     *forge.Client
+	reconciler *reconcile.Reconciler
+}
+
+func newStep(r runner) (*step, error) {
+	in, err := readInputs(r)
+	if err != nil {
+		return nil, err
+	}
+	t, err := readTrigger(r)
+	if err != nil {
+		return nil, err
+	}
+	// With no default, a token for another server can never go to github.com.
+	api := r.getenv("GITHUB_API_URL")
+	if api == "" {
+		return nil, errors.New("GITHUB_API_URL is not set; run this as a step of a workflow")
+	}
+	client, err := forge.New(forge.Options{
+		APIURL: api, GraphQLURL: r.getenv("GITHUB_GRAPHQL_URL"), Token: in.token, Status: in.status, MaxWait: maxWait,
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &step{runner: r, inputs: in, trigger: t, client: client, reconciler: &reconcile.Reconciler{Forge: client}}, nil
+}
+
+func (s *step) run(ctx context.Context) error {
+	if s.pr == 0 && s.trigger.sweeps() {
+		return s.sweep(ctx)
+	}
+	numbers, err := s.subjects(ctx)
+	if err != nil {
+		return err
+	}
+	if s.find {
+		return s.setPRs(numbers)
+	}
+	var failures []error
+	for _, number := range numbers {
+		failures = append(failures, s.evaluate(ctx, s.trigger.wake(number)))
+	}
+	return errors.Join(append(failures, s.setPRs(numbers))...)
+}
+
+const readOnlyNotice = "GitHub gives this run a read-only token, since it is for a fork or Dependabot, so no status was written. " +
+	"The next QA comment or sweep writes it. To have that done at once, add the relay with qaloop init --forks."
+
+// subjects returns the pull requests that the run is about.
+func (s *step) subjects(ctx context.Context) ([]int, error) {
+	switch t := s.trigger; {
+	case s.pr != 0:
+		return []int{s.pr}, nil
+	case t.name == "workflow_run":
+		head, err := t.relayedHead()
+		if err != nil {
+			return nil, err
+		}
+		return s.client.OpenAt(ctx, t.Repo, head)
+	case s.find && t.fromFork():
+		// A job that cannot write must not displace a waiting one that can.
+		s.notice(readOnlyNotice)
+		return nil, nil
+	case len(t.Wakes) > 0:
+		var numbers []int
+		for _, wake := range t.Wakes {
+			numbers = append(numbers, wake.Ref.Number)
+		}
+		return numbers, nil
+	case t.name == "issue_comment" || t.name == "issues" || t.name == "push" || t.name == "pull_request" ||
+		t.name == "pull_request_target" || t.name == "pull_request_review":
+		s.log("Nothing to do: " + t.Reason + ".")
+		return nil, nil
+	default:
+		return nil, fmt.Errorf("a %s event names no pull request; set the input pr", t.name)
+	}
+}
+
+// evaluate brings one pull request up to date, and reports the result.
+func (s *step) evaluate(ctx context.Context, wake pull.Wake) error {
+	result, err := s.reconciler.Run(ctx, wake)
+	result.Ref = wake.Ref
+	if _, denied := errors.AsType[*forge.PermissionError](err); denied && (s.trigger.fromFork() || s.trigger.fromDependabot()) {
+		s.notice(readOnlyNotice)
+		err = nil
+	}
+	// A later step that reads the outputs must not see a pass that GitHub may not have.
+	if result.Status.State == "" || err != nil && result.Status.State == pull.Success {
+		result.Status = pull.Status{State: pull.Error, Description: "qaloop could not finish; see the log."}
+	}
+	s.logResult(result)
+	return errors.Join(err, s.publish(result))
+}
+
+func (s *step) logResult(result reconcile.Result) {
+	s.log(fmt.Sprintf("%s: %s: %s", result.Ref, result.Status.State, result.Status.Description))
+	for _, notice := range result.Notices {
+		s.warning(fmt.Sprintf("%s: %s", result.Ref, notice))
+	}
+}
+
+func (s *step) publish(result reconcile.Result) error {
+	encoded, err := json.Marshal(result)
+	if err != nil {
+		return fmt.Errorf("encode the result: %w", err)
+	}
+	issue := ""
+	if result.Issue != 0 {
+		issue = strconv.Itoa(result.Issue)
+	}
+	summary := result.Summary
+	if summary == "" {
+		summary = fmt.Sprintf("The status of #%d is `%s`.", result.Ref.Number, result.Status.State)
+	}
+	return errors.Join(s.summarize(summary), s.setOutputs(
+		output{"state", string(result.Status.State)},
+		output{"attempt", strconv.Itoa(result.Attempt)},
+		output{"escalated", strconv.FormatBool(result.Escalated)},
+		output{"escalation-issue", issue},
+		output{"json", string(encoded)},
+	))
+}
+
+// maxMatrix is the most jobs that GitHub makes of a matrix.
+const maxMatrix = 256
+
+func (s *step) setPRs(numbers []int) error {
+	encoded, err := json.Marshal(append([]int{}, numbers[:min(len(numbers), maxMatrix)]...))
+	if err != nil {
+		return fmt.Errorf("encode the pull requests' numbers: %w", err)
+	}
+	if s.find {
+		s.log("Pull requests to evaluate: " + string(encoded))
+	}
+	return s.setOutputs(output{"prs", string(encoded)})
+}

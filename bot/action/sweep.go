@@ -1,0 +1,78 @@
+package action
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+
+	"github.com/qaloop/qaloop/bot/internal/forge"
+	"github.com/qaloop/qaloop/bot/internal/pull"
+)
+
+// maxSweep keeps a sweep, at a few requests for each pull request, well inside the 1,000 an hour that all
+// of a repository's workflows share.
+const maxSweep = 100
+
+// sweep looks at the open pull requests. In find mode it lists those that are out of date; otherwise it
+// brings them up to date.
+func (s *step) sweep(ctx context.Context) error {
+	var open []forge.Listed
+	for listed, err := range s.client.Open(ctx, s.trigger.Repo) {
+		if err != nil {
+			return err
+		}
+		open = append(open, listed)
+	}
+	chosen := choose(open)
+	if len(chosen) < len(open) {
+		s.warning(fmt.Sprintf("To spare the rate limit, this sweep looks at %d of the %d open pull requests. Later sweeps reach the rest.",
+			len(chosen), len(open)))
+	}
+	visit := s.reconciler.Run
+	if s.find {
+		visit = s.reconciler.Preview
+	}
+
+	var outdated []int
+	var failure error
+	visited := 0
+	for _, listed := range chosen {
+		ref := pull.Ref{Repo: s.trigger.Repo, Number: listed.Number}
+		result, err := visit(ctx, pull.Wake{Ref: ref, Head: listed.Head, Routine: true})
+		if endsSweep(err) {
+			failure = fmt.Errorf("the sweep stopped after %d of %d pull requests: %w", visited, len(chosen), err)
+			break
+		}
+		if err != nil {
+			s.fail(err.Error())
+			failure = errors.New("the sweep could not evaluate the pull requests named above; the next one tries again")
+			continue
+		}
+		visited++
+		s.logResult(result)
+		if len(result.Writes) > 0 {
+			outdated = append(outdated, listed.Number)
+		}
+	}
+	summary := fmt.Sprintf("Looked at %d of %d open pull requests. Out of date: %d.", visited, len(open), len(outdated))
+	return errors.Join(failure, s.setPRs(outdated), s.summarize(summary))
+}
+
+// choose takes at most maxSweep of open, which has the most recently updated first: half from the top, and
+// half at random, so that none is left out for ever.
+func choose(open []forge.Listed) []forge.Listed {
+	if len(open) <= maxSweep {
+		return open
+	}
+	rest := open[maxSweep/2:]
+	rand.Shuffle(len(rest), func(i, j int) { rest[i], rest[j] = rest[j], rest[i] })
+	return open[:maxSweep]
+}
+
+// endsSweep reports whether err would befall every further pull request too.
+func endsSweep(err error) bool {
+	_, limited := errors.AsType[*forge.RateLimitError](err)
+	_, denied := errors.AsType[*forge.PermissionError](err)
+	return limited || denied || errors.Is(err, forge.ErrUnauthorized) || errors.Is(err, context.Canceled)
+}

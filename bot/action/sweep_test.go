@@ -1,0 +1,85 @@
+package action
+
+import (
+	"bytes"
+	"net/http"
+	"testing"
+	"time"
+
+	"github.com/qaloop/qaloop/bot/internal/forge"
+	"github.com/qaloop/qaloop/bot/internal/githubsim"
+)
+
+func TestFindListsWhatIsOutOfDate(t *testing.T) {
+	w := newWorld(t)
+	w.open()
+	missed := w.open()
+	w.open().Close("dev")
+	w.wantText(w.run(0, schedule, nil).summary, "Looked at 2 of 2 open pull requests. Out of date: 2.")
+	verdict(missed, "PASS")
+
+	w.github.TakeRequests()
+	w.token = w.repo.ActionsToken(githubsim.AllPermissions(githubsim.Read))
+	w.wantText(w.run(0, schedule, find).outputs["prs"], "[2]")
+	if writes := githubsim.Writes(w.github.TakeRequests()); len(writes) > 0 {
+		t.Errorf("find wrote %v", writes)
+	}
+}
+
+func TestSweepGoesOnPastAFailure(t *testing.T) {
+	w := newWorld(t)
+	first, broken, last := w.open(), w.open(), w.open()
+	w.github.Inject(githubsim.Fault{
+		Match:  func(r githubsim.Request) bool { return bytes.Contains(r.Body, []byte(`"number":2`)) },
+		Status: http.StatusBadRequest, Times: githubsim.Always,
+	})
+	got := w.run(1, schedule, nil)
+	w.wantText(got.log, "::error title=qaloop::read acme/shop#2: ")
+	w.wantText(got.outputs["prs"], "[3,1]")
+	w.wantState(first, "pending")
+	w.wantState(broken, "")
+	w.wantState(last, "pending")
+}
+
+func TestSweepStopsAtARateLimit(t *testing.T) {
+	w := newWorld(t)
+	for range 10 {
+		w.open()
+	}
+	w.token.SetRemaining(3, time.Hour)
+	got := w.run(1, schedule, find)
+	w.wantText(got.log, "the sweep stopped after 2 of 10 pull requests")
+	w.wantText(got.log, "rate limit")
+	w.wantText(got.outputs["prs"], "[10,9]")
+}
+
+func TestSweepIsBounded(t *testing.T) {
+	w := newWorld(t)
+	w.github.Mute(true)
+	for range maxSweep + 20 {
+		verdict(w.open(), "FAIL")
+	}
+	w.wantText(w.run(0, schedule, find).log, "looks at 100 of the 120")
+	if requests := len(w.github.Requests()); requests > 300 {
+		t.Errorf("the sweep took %d requests of the hour's 1,000", requests)
+	}
+}
+
+func TestSweepsReachEveryPullRequest(t *testing.T) {
+	const sweeps = 200
+	seen := make([]int, 3*maxSweep)
+	for range sweeps {
+		open := make([]forge.Listed, len(seen))
+		for i := range open {
+			open[i].Number = i
+		}
+		for _, listed := range choose(open) {
+			seen[listed.Number]++
+		}
+	}
+	for number, times := range seen {
+		if times == 0 || number < maxSweep/2 && times != sweeps {
+			t.Errorf("the pull request in place %d was swept %d times", number, times)
+		}
+	}
+}

@@ -1,0 +1,119 @@
+package workflow
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/qaloop/qaloop/bot/internal/testenv"
+)
+
+const root = "../../.."
+
+func generate(t *testing.T, options Options) []File {
+	t.Helper()
+	files, err := Files(options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return files
+}
+
+func glob(t *testing.T, pattern string) []File {
+	t.Helper()
+	paths, err := filepath.Glob(filepath.Join(root, pattern))
+	if err != nil || len(paths) == 0 {
+		t.Fatalf("no %s: %v", pattern, err)
+	}
+	var files []File
+	for _, path := range paths {
+		text, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		files = append(files, File{path, string(text)})
+	}
+	return files
+}
+
+var yamlFence = regexp.MustCompile("(?ms)^```yaml\n(.*?)^```$")
+
+// shown returns the workflows in the pages that pattern matches.
+func shown(t *testing.T, pattern string) []File {
+	t.Helper()
+	var files []File
+	for _, page := range glob(t, pattern) {
+		for _, fence := range yamlFence.FindAllStringSubmatch(page.Text, -1) {
+			if strings.Contains(fence[1], "\njobs:") {
+				files = append(files, File{page.Path, fence[1]})
+			}
+		}
+	}
+	return files
+}
+
+func TestREADMEShowsWhatInitWrites(t *testing.T) {
+	want := generate(t, Options{Action: DefaultAction})[0].Text
+	if got := shown(t, "README.md"); len(got) == 0 || got[0].Text != want {
+		t.Errorf("the first workflow in README.md should be:\n%s", want)
+	}
+}
+
+func TestActionlint(t *testing.T) {
+	actionlint := testenv.Program(t, "actionlint")
+	files := generate(t, Options{Action: DefaultAction, Forks: true, Labels: []string{"Agent Review", "it's ${{ 1 }}", "レビュー結果"}})
+	files = append(files, shown(t, "README.md")...)
+	files = append(files, shown(t, "docs/*.md")...)
+	files = append(files, glob(t, ".github/workflows/*.yml")...)
+
+	// actionlint checks the inputs and outputs of an action only if it is in the same repository.
+	repo := t.TempDir()
+	for _, dir := range []string{".git", ".github/workflows"} {
+		if err := os.MkdirAll(filepath.Join(repo, dir), 0o700); err != nil {
+			t.Fatal(err)
+		}
+	}
+	write := func(path, text string) {
+		if err := os.WriteFile(filepath.Join(repo, path), []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	write("action.yml", glob(t, "action.yml")[0].Text)
+	for _, file := range files {
+		for _, uses := range []string{DefaultAction, "./"} {
+			write(".github/workflows/linted.yml", strings.ReplaceAll(file.Text, DefaultAction, uses))
+			cmd := exec.CommandContext(t.Context(), actionlint)
+			cmd.Dir = repo
+			if out, err := cmd.CombinedOutput(); err != nil {
+				t.Errorf("%s: %v\n%s", file.Path, err, out)
+			}
+		}
+	}
+}
+
+func TestLabelsAddWords(t *testing.T) {
+	usual := len(words(nil))
+	got := words([]string{"Agent Review", "Code review", "Quality Gate", "it's ${{ done }}", "Prüfung"})[usual:]
+	if want := "review done prüfung"; strings.Join(got, " ") != want {
+		t.Errorf("added %q, want %s", got, want)
+	}
+}
+
+func TestActionForm(t *testing.T) {
+	for action, valid := range map[string]bool{
+		"acme/qaloop@v1.2.3":             true,
+		"acme/tools/qaloop@release/next": true,
+		"acme/qaloop":                    false,
+		"qaloop@main":                    false,
+		"acme/qaloop@main\n":             false,
+		"acme/qaloop@main\nrun: id":      false,
+		"acme/qaloop@${{ env.REF }}":     false,
+	} {
+		if _, err := Files(Options{Action: action}); (err == nil) != valid {
+			t.Errorf("%q: %v", action, err)
+		}
+	}
+}
