@@ -44,7 +44,7 @@ func newActRunner(t *testing.T, text string) *actRunner {
 	return a
 }
 
-var jobEnd = regexp.MustCompile(`(?m)^\[qaloop/(find|evaluate).*Job succeeded`)
+var jobEnd = regexp.MustCompile(`(?m)^\[qaloop/(find|evaluate|queue).*Job succeeded`)
 
 // deliver runs the workflow for an event, and returns the log. The jobs that ran must be want, in order.
 func (a *actRunner) deliver(d delivery, want ...string) string {

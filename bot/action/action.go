@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"time"
 
@@ -69,6 +70,10 @@ func (s *step) run(ctx context.Context) error {
 	if s.pr == 0 && s.trigger.sweeps() {
 		return s.sweep(ctx)
 	}
+	if s.pr == 0 && s.trigger.Group != nil && !s.find {
+		result, err := s.reconciler.RunGroup(ctx, *s.trigger.Group)
+		return s.report(s.trigger.Group.String(), result, err)
+	}
 	numbers, err := s.subjects(ctx)
 	if err != nil {
 		return err
@@ -96,7 +101,11 @@ func (s *step) subjects(ctx context.Context) ([]int, error) {
 		if err != nil {
 			return nil, err
 		}
-		return s.client.OpenAt(ctx, t.Repo, head)
+		numbers, err := s.client.OpenAt(ctx, t.Repo, head)
+		if s.find {
+			numbers = slices.DeleteFunc(numbers, func(number int) bool { return s.upToDate(ctx, number) })
+		}
+		return numbers, err
 	case s.find && t.fromFork():
 		// A job that cannot write must not displace a waiting one that can.
 		s.notice(readOnlyNotice)
@@ -107,13 +116,19 @@ func (s *step) subjects(ctx context.Context) ([]int, error) {
 			numbers = append(numbers, wake.Ref.Number)
 		}
 		return numbers, nil
-	case t.name == "issue_comment" || t.name == "issues" || t.name == "push" || t.name == "pull_request" ||
+	case t.name == "issue_comment" || t.name == "issues" || t.name == "push" || t.name == "merge_group" || t.name == "pull_request" ||
 		t.name == "pull_request_target" || t.name == "pull_request_review":
 		s.log("Nothing to do: " + t.Reason + ".")
 		return nil, nil
 	default:
 		return nil, fmt.Errorf("a %s event names no pull request; set the input pr", t.name)
 	}
+}
+
+// upToDate reports whether an evaluation would write nothing. A failed read is for the evaluation to report.
+func (s *step) upToDate(ctx context.Context, number int) bool {
+	result, err := s.reconciler.Preview(ctx, s.trigger.wake(number))
+	return err == nil && len(result.Writes) == 0
 }
 
 // evaluate brings one pull request up to date, and reports the result.
@@ -124,22 +139,27 @@ func (s *step) evaluate(ctx context.Context, wake pull.Wake) error {
 		s.notice(readOnlyNotice)
 		err = nil
 	}
+	return s.report(result.Ref.String(), result, err)
+}
+
+// report logs and publishes the result for a pull request or a merge group, and passes err on.
+func (s *step) report(subject string, result reconcile.Result, err error) error {
 	// A later step that reads the outputs must not see a pass that GitHub may not have.
 	if result.Status.State == "" || err != nil && result.Status.State == pull.Success {
 		result.Status = pull.Status{State: pull.Error, Description: "qaloop could not finish; see the log."}
 	}
-	s.logResult(result)
-	return errors.Join(err, s.publish(result))
+	s.logResult(subject, result)
+	return errors.Join(err, s.publish(subject, result))
 }
 
-func (s *step) logResult(result reconcile.Result) {
-	s.log(fmt.Sprintf("%s: %s: %s", result.Ref, result.Status.State, result.Status.Description))
+func (s *step) logResult(subject string, result reconcile.Result) {
+	s.log(fmt.Sprintf("%s: %s: %s", subject, result.Status.State, result.Status.Description))
 	for _, notice := range result.Notices {
-		s.warning(fmt.Sprintf("%s: %s", result.Ref, notice))
+		s.warning(fmt.Sprintf("%s: %s", subject, notice))
 	}
 }
 
-func (s *step) publish(result reconcile.Result) error {
+func (s *step) publish(subject string, result reconcile.Result) error {
 	encoded, err := json.Marshal(result)
 	if err != nil {
 		return fmt.Errorf("encode the result: %w", err)
@@ -150,7 +170,7 @@ func (s *step) publish(result reconcile.Result) error {
 	}
 	summary := result.Summary
 	if summary == "" {
-		summary = fmt.Sprintf("The status of #%d is `%s`.", result.Ref.Number, result.Status.State)
+		summary = fmt.Sprintf("The status of %s is `%s`.", subject, result.Status.State)
 	}
 	return errors.Join(s.summarize(summary), s.setOutputs(
 		output{"state", string(result.Status.State)},

@@ -50,7 +50,7 @@ func (s *step) sweep(ctx context.Context) error {
 			continue
 		}
 		visited++
-		s.logResult(result)
+		s.logResult(ref.String(), result)
 		if len(result.Writes) > 0 {
 			outdated = append(outdated, listed.Number)
 		}

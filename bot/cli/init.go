@@ -19,6 +19,7 @@ import (
 type initOptions struct {
 	action        string
 	reviewers     []string
+	after         []string
 	singleAccount bool
 	forks         bool
 	force         bool
@@ -43,6 +44,7 @@ A configuration that is already there is kept, and the workflow is fitted to it.
 	flags.StringSliceVar(&options.reviewers, "reviewer", nil, "a `LOGIN` whose verdicts count; a bot's ends in [bot] (repeatable)")
 	flags.BoolVar(&options.singleAccount, "single-account", false, "the agents share an account, so an author's own PASS counts")
 	flags.BoolVar(&options.forks, "forks", false, "evaluate pull requests from forks at once, through a second workflow")
+	flags.StringArrayVar(&options.after, "after", nil, "evaluate again when the `WORKFLOW` of this name ends, for evidence that cites its checks (repeatable)")
 	flags.BoolVar(&options.force, "force", false, "overwrite files that differ")
 	return cmd
 }
@@ -51,8 +53,8 @@ const nextSteps = `
 Next:
   1. Commit these files to the default branch, and open a pull request.
   2. In Settings > Rules > Rulesets, add a branch ruleset for the default branch. Turn on "Require status
-     checks to pass" and add the check "qaloop". Do not add the jobs "find" or "evaluate": they pass whatever
-     the verdict.
+     checks to pass" and add the check "qaloop". Do not add the jobs "find", "evaluate" or "queue": they pass
+     whatever the verdict.
 `
 
 func runInit(p *process, options initOptions) error {
@@ -71,10 +73,11 @@ func runInit(p *process, options initOptions) error {
 	files, err := workflow.Files(workflow.Options{
 		Action: strings.TrimSpace(options.action),
 		Forks:  options.forks,
+		After:  options.after,
 		Labels: slices.Concat(settings.Verdicts.Labels, settings.Gate.Labels),
 	})
 	if err != nil {
-		return fmt.Errorf("--action: %w", err)
+		return err
 	}
 	files = append(files, file)
 	changed, err := changedFiles(root, files, options.force)

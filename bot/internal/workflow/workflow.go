@@ -4,12 +4,15 @@ package workflow
 import (
 	"cmp"
 	_ "embed"
+	"errors"
 	"fmt"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
 	"text/template"
 	"unicode"
+	"unicode/utf8"
 )
 
 // DefaultAction is the action that a workflow uses unless told otherwise.
@@ -21,6 +24,8 @@ type Options struct {
 	Action string
 	// Forks adds the relay for pull requests from forks.
 	Forks bool
+	// After names the workflows whose end starts an evaluation, since evidence may cite their checks.
+	After []string
 	// Labels are the configuration's own words that introduce a document.
 	Labels []string
 }
@@ -45,13 +50,18 @@ var actionForm = regexp.MustCompile(`^[A-Za-z0-9][\w-]*(/[\w.-]+)+@\w[\w./+-]*$`
 // Files returns the workflows, the main one first.
 func Files(options Options) ([]File, error) {
 	if !actionForm.MatchString(options.Action) {
-		return nil, fmt.Errorf("the action must be OWNER/REPO@REF, such as %s", DefaultAction)
+		return nil, fmt.Errorf("--action: the action must be OWNER/REPO@REF, such as %s", DefaultAction)
+	}
+	followed, err := options.followed()
+	if err != nil {
+		return nil, err
 	}
 	var text strings.Builder
-	err := mainTemplate.Execute(&text, struct {
+	err = mainTemplate.Execute(&text, struct {
 		Options
-		Words [][]string
-	}{options, slices.Collect(slices.Chunk(words(options.Labels), 2))})
+		Followed string
+		Words    [][]string
+	}{options, strings.Join(followed, ", "), slices.Collect(slices.Chunk(words(options.Labels), 2))})
 	if err != nil {
 		return nil, fmt.Errorf("write the workflow: %w", err)
 	}
@@ -61,6 +71,36 @@ func Files(options Options) ([]File, error) {
 	}
 	return files, nil
 }
+
+// GitHub reads a name under workflow_run as a pattern, and YAML ends a quoted one at a lone quote.
+var literal = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "+", `\+`, "[", `\[`, "]", `\]`, "!", `\!`, "'", "''")
+
+// followed returns the items of workflow_run's list, as YAML.
+func (o Options) followed() ([]string, error) {
+	var items []string
+	if o.Forks {
+		items = append(items, "qaloop relay")
+	}
+	for _, name := range o.After {
+		name = strings.TrimSpace(name)
+		unfit := !utf8.ValidString(name) || strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsGraphic(r) && r != zeroWidthJoiner })
+		switch extension := path.Ext(name); {
+		case name == "" || unfit || strings.Contains(name, "${{"):
+			return nil, errors.New("--after: write a workflow's name on one line, such as CI")
+		case strings.EqualFold(name, "qaloop"):
+			return nil, errors.New("--after: qaloop cannot follow itself; name the workflow whose checks are cited")
+		case (extension == ".yml" || extension == ".yaml") && !strings.HasPrefix(name, ".github/workflows/"):
+			return nil, errors.New("--after: GitHub knows a workflow by the name: in its file; write that, or the file's whole path if it has none")
+		}
+		if item := "'" + literal.Replace(name) + "'"; !slices.Contains(items, item) {
+			items = append(items, item)
+		}
+	}
+	return items, nil
+}
+
+// zeroWidthJoiner is a part of many emoji.
+const zeroWidthJoiner = '\u200d'
 
 // words returns words of which every document and command holds at least one. A label is known by its
 // longest word: that survives markup inside the label, and needs no escaping in an expression.
