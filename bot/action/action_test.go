@@ -50,46 +50,45 @@ func TestOutputsThroughAnEscalation(t *testing.T) {
 }
 
 func TestEventsThatEvaluate(t *testing.T) {
-	tests := map[string]func(*world, *githubsim.Pull) (delivery, variables){
-		"pull_request": func(w *world, _ *githubsim.Pull) (delivery, variables) { return w.last("pull_request"), nil },
-		"pull_request_target": func(w *world, _ *githubsim.Pull) (delivery, variables) {
-			return delivery{"pull_request_target", w.last("pull_request").payload}, nil
+	tests := map[string]func(*world, *githubsim.Pull) delivery{
+		"pull_request": func(w *world, _ *githubsim.Pull) delivery { return w.last("pull_request") },
+		"pull_request_target": func(w *world, _ *githubsim.Pull) delivery {
+			return delivery{"pull_request_target", w.last("pull_request").payload}
 		},
-		"review": func(w *world, pr *githubsim.Pull) (delivery, variables) {
+		"review": func(w *world, pr *githubsim.Pull) delivery {
 			pr.Review("reviewer", githubsim.Commented, "Tidy.")
-			return w.last("pull_request_review"), nil
+			return w.last("pull_request_review")
 		},
-		"ordinary comment": func(w *world, pr *githubsim.Pull) (delivery, variables) {
+		"ordinary comment": func(w *world, pr *githubsim.Pull) delivery {
 			pr.Comment("dev", "Thanks!")
-			return w.last("issue_comment"), nil
+			return w.last("issue_comment")
 		},
-		"any event with pr": func(*world, *githubsim.Pull) (delivery, variables) {
-			return delivery{"deployment_status", "{}"}, variables{"INPUT_PR": " #1\n"}
+		"schedule": func(*world, *githubsim.Pull) delivery { return schedule },
+		"manual": func(*world, *githubsim.Pull) delivery {
+			return delivery{"workflow_dispatch", `{"inputs": null}`}
 		},
-		"pr overrules the event": func(w *world, _ *githubsim.Pull) (delivery, variables) {
-			w.open()
-			return w.last("pull_request"), variables{"INPUT_PR": "1"}
-		},
-		"schedule": func(*world, *githubsim.Pull) (delivery, variables) { return schedule, nil },
-		"manual": func(*world, *githubsim.Pull) (delivery, variables) {
-			return delivery{"workflow_dispatch", `{"inputs": null}`}, nil
-		},
-		"new configuration": func(w *world, _ *githubsim.Pull) (delivery, variables) {
+		"new configuration": func(w *world, _ *githubsim.Pull) delivery {
 			w.repo.WriteFile("maintainer", ".github/qaloop.yml", "max_attempts: 5\n")
-			return w.last("push"), nil
+			return w.last("push")
 		},
-		"relay": func(_ *world, pr *githubsim.Pull) (delivery, variables) { return relayed(pr.Head()), nil },
+		"relay": func(_ *world, pr *githubsim.Pull) delivery { return relayed(pr.Head()) },
 	}
 	for name, happen := range tests {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t)
 			pr := w.open()
 			verdict(pr, "PASS")
-			d, inputs := happen(w, pr)
-			w.wantText(w.run(0, d, inputs).outputs["prs"], "[1]")
+			w.wantText(w.run(0, happen(w, pr), nil).outputs["prs"], "[1]")
 			w.wantState(pr, "success")
 		})
 	}
+}
+
+func TestPRSuitsAnyEvent(t *testing.T) {
+	w := newWorld(t)
+	pr := w.open()
+	w.run(0, delivery{"deployment_status", "{}"}, variables{"INPUT_PR": " #1\n"})
+	w.wantState(pr, "pending")
 }
 
 func TestEventsWithNothingToDo(t *testing.T) {

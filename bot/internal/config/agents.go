@@ -58,7 +58,7 @@ func (a *agentReader) keys() []key {
 		{name: "forks", read: optional(&a.Forks, boolean)},
 		{name: "start", read: a.readStart},
 		{name: "prompt", read: optional(&a.Prompt, prose)},
-		{name: "daily_cap", read: optional(&a.DailyCap, func(n *int) func(value) { return number(n, 1, routing.MaxDailyCap) })},
+		{name: "daily_cap", read: optional(&a.DailyCap, func(n *int) func(value) { return number(n, routing.MaxDailyCap) })},
 		{name: "budget_usd", read: optional(&a.BudgetUSD, func(n *json.Number) func(value) { return text((*string)(n)) })},
 		{name: "timeout", read: optional(&a.Timeout, text)},
 		{name: "verdicts", read: a.readVerdicts},

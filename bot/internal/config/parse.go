@@ -38,7 +38,7 @@ func Parse(data []byte) (Config, error) {
 func (c *Config) keys() []key {
 	return []key{
 		{name: "version", read: readVersion},
-		{name: "max_attempts", read: number(&c.MaxAttempts, 1, 100)},
+		{name: "max_attempts", read: number(&c.MaxAttempts, 100)},
 		{name: "tasks", read: choice(&c.Tasks, NamedTasks, SingleTask)},
 		{name: "maintainers", read: list(&c.Maintainers, account(people|teams))},
 		{name: "reviewers", keys: []key{
@@ -75,9 +75,9 @@ func (c *Config) keys() []key {
 		}},
 		{name: "rules", read: c.readRules},
 		{name: "handoffs", keys: []key{
-			{name: "max_nesting", read: number(&c.Handoffs.MaxNesting, 1, 100)},
-			{name: "max_chain", read: number(&c.Handoffs.MaxChain, 1, 100)},
-			{name: "max_runs", read: number(&c.Handoffs.MaxRuns, 1, 1000)},
+			{name: "max_nesting", read: number(&c.Handoffs.MaxNesting, 100)},
+			{name: "max_chain", read: number(&c.Handoffs.MaxChain, 100)},
+			{name: "max_runs", read: number(&c.Handoffs.MaxRuns, 1000)},
 			{name: "advisor", read: text(&c.Handoffs.Advisor)},
 		}},
 		{name: "agents", read: c.readAgents},

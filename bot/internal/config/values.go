@@ -13,11 +13,11 @@ import (
 	"github.com/goccy/go-yaml/token"
 )
 
-func number(into *int, least, most int) func(value) {
+func number(into *int, most int) func(value) {
 	return func(v value) {
 		n, ok := v.integer()
-		if !ok || n < least || n > most {
-			v.wrong(fmt.Sprintf("a whole number from %d to %d", least, most))
+		if !ok || n < 1 || n > most {
+			v.wrong(fmt.Sprintf("a whole number from 1 to %d", most))
 		}
 		*into = n
 	}
