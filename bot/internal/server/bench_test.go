@@ -4,6 +4,7 @@ package server_test
 
 import (
 	"fmt"
+	"io"
 	"net/http"
 	"os"
 	"slices"
@@ -25,6 +26,29 @@ const latency = 50 * time.Millisecond
 func quantile(times []time.Duration, q float64) (milliseconds float64) {
 	slices.Sort(times)
 	return times[int(q*float64(len(times)-1))].Seconds() * 1000
+}
+
+var sender = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 512}, Timeout: 10 * time.Second}
+
+// prepare encodes and signs events beforehand, which is GitHub's work. Each function that it returns sends
+// one, and reports whether it was stored.
+func (w *world) prepare(events []githubsim.Event) (sends []func() bool) {
+	for _, event := range events {
+		signed, err := w.app.Request(w.Context(), w.url+"/webhook", event)
+		w.must(err)
+		sends = append(sends, func() bool {
+			request := *signed
+			request.Body, _ = signed.GetBody()
+			response, err := sender.Do(&request)
+			if err != nil {
+				return false
+			}
+			defer response.Body.Close()
+			_, err = io.Copy(io.Discard, response.Body)
+			return err == nil && response.StatusCode == http.StatusAccepted
+		})
+	}
+	return sends
 }
 
 // timeVerdicts reports the time from sending a verdict's webhook until GitHub's answer to the status has
@@ -52,10 +76,11 @@ func timeVerdicts(b *testing.B, w *world) {
 		commentCost = max(commentCost, len(w.gh.TakeRequests()))
 
 		[]func(*githubsim.Pull) *githubsim.Comment{fail, pass}[len(times)%2](pr)
-		event := w.gh.TakeEvents()[0]
-		event.Payload()
+		send := w.prepare(w.gh.TakeEvents())[0]
 		sent := time.Now()
-		w.app.Deliver(event)
+		if !send() {
+			b.Fatal("the verdict was refused")
+		}
 		times = append(times, (<-written).Sub(sent))
 		w.settle()
 		verdictCost = max(verdictCost, len(w.gh.TakeRequests()))
@@ -93,12 +118,12 @@ func BenchmarkBurst(b *testing.B) {
 			pass(pr)
 		}
 		fail(pr)
-		events := w.gh.TakeEvents()
+		sends := w.prepare(w.gh.TakeEvents())
 		w.gh.TakeRequests()
 		var sending sync.WaitGroup
-		for _, event := range events {
+		for _, send := range sends {
 			sending.Go(func() {
-				if w.app.Deliver(event).Status != http.StatusAccepted {
+				if !send() {
 					refused.Add(1)
 				}
 			})
@@ -129,12 +154,9 @@ func BenchmarkIntake(b *testing.B) {
 				w.gh.Mute(false)
 				fail(pr)
 			}
-			events := w.gh.TakeEvents()
-			for _, event := range events {
-				event.Payload()
-			}
 			w.gh.SetLatency(latency)
 			w.serve()
+			sends := w.prepare(w.gh.TakeEvents())
 
 			var times []time.Duration
 			var mu sync.Mutex
@@ -149,8 +171,8 @@ func BenchmarkIntake(b *testing.B) {
 					due = time.Now()
 				}
 				sending.Go(func() {
-					if d := w.app.Deliver(events[i%len(events)]); d.Status != http.StatusAccepted {
-						b.Errorf("got %d, %v", d.Status, d.Err)
+					if !sends[i%len(sends)]() {
+						b.Error("an event was refused")
 					}
 					mu.Lock()
 					defer mu.Unlock()

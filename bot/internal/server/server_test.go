@@ -48,6 +48,7 @@ func TestOnlyAcceptedEventsAreStored(t *testing.T) {
 		{"wrong secret", secret + "x", verdict, 401, 0},
 		{"too large", secret, append(bytes.Repeat([]byte(" "), webhook.MaxBody), verdict...), 413, 0},
 		{"cut off", secret, verdict[:len(verdict)/2], 400, 0},
+		{"empty", secret, nil, 400, 0},
 		{"not an event", secret, []byte(`[]`), 400, 0},
 		{"no installation", secret, bytes.Replace(verdict, []byte(`"installation"`), []byte(`"other"`), 1), 400, 0},
 		{"whole", secret, verdict, 202, 1},

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"time"
 )
 
 // An Entry is a reason to run a task.
@@ -26,10 +27,34 @@ type intake struct {
 	mu      sync.Mutex
 	next    *batch
 	writing bool
+	// crowdedAt is when crowdSize callers last shared a commit.
+	crowdedAt time.Time
+	// turn is held by the one worker that is next to go on during a crowd.
+	turn sync.Mutex
+}
+
+const (
+	crowdSize  = 4
+	crowdLasts = 100 * time.Millisecond
+	crowdPace  = 50 * time.Millisecond
+)
+
+// giveWay lets only one run begin per crowdPace while webhooks are queueing up. A refused webhook waits for a
+// sweep, whereas a delayed run only gathers more entries.
+func (in *intake) giveWay() {
+	in.turn.Lock()
+	defer in.turn.Unlock()
+	in.mu.Lock()
+	crowded := time.Since(in.crowdedAt) < crowdLasts
+	in.mu.Unlock()
+	if crowded {
+		time.Sleep(crowdPace)
+	}
 }
 
 type batch struct {
 	entries map[string][]Entry
+	callers int
 	done    chan struct{}
 	err     error
 }
@@ -45,6 +70,9 @@ func (q *Queue) Add(ctx context.Context, entries ...Entry) error {
 		in.next = &batch{entries: map[string][]Entry{}, done: make(chan struct{})}
 	}
 	joined := in.next
+	if joined.callers++; joined.callers >= crowdSize {
+		in.crowdedAt = time.Now()
+	}
 	for _, entry := range entries {
 		joined.entries[entry.Task] = append(joined.entries[entry.Task], entry)
 	}

@@ -65,6 +65,7 @@ func (q *Queue) handle(ctx context.Context, task *Task) (outcome Outcome) {
 			outcome = Outcome{Err: fmt.Errorf("panic: %v", cause)}
 		}
 	}()
+	q.intake.giveWay()
 	if task.seen-task.handled >= burstSize && task.claimedAt-task.addedAt < burstPause.Milliseconds() {
 		if err := q.awaitPause(ctx, task); err != nil {
 			return Outcome{Err: err}

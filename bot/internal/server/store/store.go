@@ -77,10 +77,11 @@ func openSQLite(_ context.Context, path string) (*DB, error) {
 		"_pragma": {"busy_timeout(3000)", "journal_mode(wal)", "synchronous(normal)", "foreign_keys(on)", "secure_delete(on)"},
 	}
 	source := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: settings.Encode()}
-	pool, err := sql.Open("sqlite", source.String())
+	connector, err := sqlite.NewConnector(source.String())
 	if err != nil {
 		return nil, err
 	}
+	pool := sql.OpenDB(preparingConnector{connector})
 	// SQLite has one writer. Waiting in line for the connection is faster than polling for its lock.
 	pool.SetMaxOpenConns(1)
 	return &DB{DB: pool, River: riversqlite.New(pool)}, nil

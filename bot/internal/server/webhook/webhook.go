@@ -7,7 +7,6 @@ import (
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/hex"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -25,13 +24,12 @@ const MaxBody = 25 << 20
 
 // A Delivery is one webhook from GitHub.
 type Delivery struct {
-	ID    string
-	Event string
-	// Payload is valid JSON.
+	ID      string
+	Event   string
 	Payload []byte
 }
 
-// ErrMalformed marks a payload that does not have its event's form.
+// ErrMalformed marks a payload that is not JSON, or does not have its event's form.
 var ErrMalformed = errors.New("malformed payload")
 
 // A Handler serves POST /webhook.
@@ -100,15 +98,12 @@ func (h *Handler) receive(w http.ResponseWriter, r *http.Request, delivery Deliv
 	}
 
 	delivery.Payload = payload(r.Header.Get("Content-Type"), body.Bytes())
-	switch {
-	case delivery.Event == "":
+	if delivery.Event == "" {
 		return answer{code: http.StatusBadRequest, text: "no X-GitHub-Event"}
-	case !json.Valid(delivery.Payload):
-		return answer{code: http.StatusBadRequest, text: "the payload is not JSON"}
 	}
 	switch stored, err := h.Accept(r.Context(), delivery); {
 	case errors.Is(err, ErrMalformed):
-		return answer{http.StatusBadRequest, "the payload does not have its event's form", err}
+		return answer{http.StatusBadRequest, "the payload is not the JSON of this event, as GitHub sends it to an App", err}
 	case err != nil:
 		return answer{http.StatusServiceUnavailable, "the database did not take the event: qaloop will ask for it again", err}
 	case stored:

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/hmac"
 	"crypto/sha256"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -49,13 +50,10 @@ func TestAnswers(t *testing.T) {
 			name: "GitHub's example is signed but not JSON", body: "Hello, World!", want: 400,
 			change: header("X-Hub-Signature-256", "sha256=757107ea0eb2509fc211221cce984b8a37570b6d7586c22c46f4379c8b043e17"),
 		},
-		{name: "cut off", body: payload[:12], want: 400},
-		{name: "empty", want: 400},
 		{name: "form with no payload", body: "other=1", change: form, want: 400},
 		{name: "no event", body: payload, change: header("X-GitHub-Event", ""), want: 400},
 		{name: "too large", body: huge, want: 413},
 		{name: "too large, with no length", body: huge, change: func(r *http.Request) { r.ContentLength = -1 }, want: 413},
-		{name: "malformed", body: payload, refuse: ErrMalformed, want: 400, accepted: payload},
 		{name: "database down", body: payload, refuse: errors.New("db.internal refused"), want: 503, accepted: payload},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -64,6 +62,9 @@ func TestAnswers(t *testing.T) {
 			handler := &Handler{
 				Secret: []byte(published), Log: slog.New(slog.NewJSONHandler(&log, nil)), Metrics: metrics.New(),
 				Accept: func(_ context.Context, d Delivery) (bool, error) {
+					if !json.Valid(d.Payload) {
+						return false, ErrMalformed
+					}
 					accepted = string(d.Payload)
 					return true, c.refuse
 				},
