@@ -3,6 +3,7 @@
 package server_test
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -17,6 +18,7 @@ import (
 
 	"github.com/qaloop/qaloop/bot/internal/githubsim"
 	"github.com/qaloop/qaloop/bot/internal/pull"
+	"github.com/qaloop/qaloop/bot/internal/server"
 	"github.com/qaloop/qaloop/bot/internal/server/store/storetest"
 )
 
@@ -242,4 +244,19 @@ func BenchmarkResume(b *testing.B) {
 	}
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(quantile(times, 1), "worst-ms")
+}
+
+// BenchmarkStart starts and stops a server in this process, on a new database.
+func BenchmarkStart(b *testing.B) {
+	options := newWorld(b).options()
+	for b.Loop() {
+		options.Database = b.TempDir() + "/qaloop.db"
+		s, err := server.New(b.Context(), options)
+		if err == nil {
+			err = errors.Join(s.Start(b.Context()), s.Stop(b.Context()))
+		}
+		if err != nil {
+			b.Fatal(err)
+		}
+	}
 }

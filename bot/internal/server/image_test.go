@@ -22,6 +22,9 @@ const certificates = "/etc/ssl/certs/ca-certificates.crt"
 
 // TestImage builds the Dockerfile with no registry, on a base that borrows this machine's Go and its caches.
 func TestImage(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it compiles the whole program again")
+	}
 	path := testenv.Program(t, "buildah")
 	roots, err := os.ReadFile(certificates)
 	if err != nil {

@@ -3,6 +3,7 @@ package queue
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -25,7 +26,7 @@ type Entry struct {
 // intake gathers the entries that arrive during one commit into the next, so that they share its wait for the disk.
 type intake struct {
 	mu      sync.Mutex
-	next    *batch
+	waiting []*batch
 	writing bool
 	// crowdedAt is when crowdSize callers last shared a commit.
 	crowdedAt time.Time
@@ -34,6 +35,10 @@ type intake struct {
 }
 
 const (
+	// fullBatch keeps a commit short under any load, and fullLine the batches that wait for one few.
+	fullBatch = 128
+	fullLine  = 64
+
 	crowdSize  = 4
 	crowdLasts = 100 * time.Millisecond
 	crowdPace  = 50 * time.Millisecond
@@ -66,10 +71,14 @@ func (q *Queue) Add(ctx context.Context, entries ...Entry) error {
 	}
 	in := &q.intake
 	in.mu.Lock()
-	if in.next == nil {
-		in.next = &batch{entries: map[string][]Entry{}, done: make(chan struct{})}
+	if len(in.waiting) == fullLine {
+		in.mu.Unlock()
+		return errors.New("store work: the database is too far behind")
 	}
-	joined := in.next
+	if len(in.waiting) == 0 || in.waiting[len(in.waiting)-1].callers == fullBatch {
+		in.waiting = append(in.waiting, &batch{entries: map[string][]Entry{}, done: make(chan struct{})})
+	}
+	joined := in.waiting[len(in.waiting)-1]
 	if joined.callers++; joined.callers >= crowdSize {
 		in.crowdedAt = time.Now()
 	}
@@ -90,15 +99,20 @@ func (q *Queue) Add(ctx context.Context, entries ...Entry) error {
 	}
 }
 
+// take returns the oldest batch, or nil, which ends the writing.
+func (in *intake) take() *batch {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	if in.writing = len(in.waiting) > 0; !in.writing {
+		return nil
+	}
+	taken := in.waiting[0]
+	in.waiting = slices.Delete(in.waiting, 0, 1)
+	return taken
+}
+
 func (q *Queue) writeBatches(ctx context.Context) {
-	for {
-		q.intake.mu.Lock()
-		taken := q.intake.next
-		q.intake.next, q.intake.writing = nil, taken != nil
-		q.intake.mu.Unlock()
-		if taken == nil {
-			return
-		}
+	for taken := q.intake.take(); taken != nil; taken = q.intake.take() {
 		if err := q.write(ctx, taken.entries); err != nil {
 			taken.err = fmt.Errorf("store work: %w", err)
 		}
