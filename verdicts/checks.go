@@ -136,6 +136,9 @@ func itemResult(l *line) Result {
 	if len(t) == labelTokens {
 		t = split(l.Text)
 	}
+	if t.At(0) == "[" && t.At(2) == "]" && markOf(t[:3]) != "" && !settled.In(t) {
+		t = t[:3] // as in "[PASS] it prints a [FAIL] row"
+	}
 	var result Result
 	for i := range t {
 		// A mark stands at the start, or after a separator. In running text only capitals or a symbol make one.
@@ -147,11 +150,7 @@ func itemResult(l *line) Result {
 		shouts := t[i].Text == words.Cross || t[i].Text == words.Tick || t[i].Upper
 		ends := t[i].Word && n > 0 && n == len(rest.Clause()) && i > 0 && len(rest[n:].FromWord()) == 0
 		if (shouts || ends) && (n == 0 || rest.At(n) != ":" || !rest.IsNumber(n+1)) && t.At(i-1) != "=" {
-			if mark := markOf(t[i:]); mark == Fail && result == Pass && t.At(i-1) == "[" {
-				continue // "[PASS] it prints a [FAIL] row"
-			} else if mark != "" {
-				result = worse(result, mark)
-			}
+			result = worse(result, markOf(t[i:]))
 		}
 	}
 	switch {
@@ -177,9 +176,9 @@ func readVerified(lines []*line) []string {
 		switch result := results[l]; {
 		case l.past || result == Fail:
 		case result == Pass, l.Item && !l.isLeadIn() && l.section != nil && shownAsProof.Has(l.section.label):
-			verified = append(verified, keep(l.Text))
+			verified = append(verified, keep(l.withLinks().Text))
 		case l.label == "verified" && !isNothing(l.value):
-			verified = append(verified, keep(l.value))
+			verified = append(verified, keep(l.linkedValue()))
 		}
 	}
 	return verified

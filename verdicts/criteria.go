@@ -63,7 +63,7 @@ func readColumns(l *line) []column {
 		if columns[i] = columnOf(cell); columns[i] != otherColumn {
 			known++
 		}
-		if o := verdictWords.read(words.Split(cell, 4)); o.result != "" && (!l.Header || columns[i] == otherColumn) && !o.loose {
+		if o := verdictWords.read(words.Split(cell, 4)); isPlaceholder(cell) || o.result != "" && (!l.Header || columns[i] == otherColumn) && !o.loose {
 			return nil
 		}
 	}
@@ -116,11 +116,11 @@ func newRow(l *line, columns []column) row {
 		case c == thresholdColumn && r.Threshold == "":
 			r.Threshold = keep(cell)
 		case c == valueColumn && r.Value == "":
-			r.Value = keep(cell)
+			r.Value = keep(l.withLinks().Cells[i])
 		case c == resultColumn:
 			r.results = append(r.results, cell)
 		case c == evidenceColumn && isBlank(r.Evidence):
-			r.Evidence = keep(cell)
+			r.Evidence = keep(l.withLinks().Cells[i])
 		}
 		// A row that is out of step with its header must not hide a failure.
 		if t := words.Split(cell, 3); c != resultColumn && c != nameColumn && len(t) > 0 && (t[0].Upper && failures.Begins(t) || t[0].Text == words.Cross) {
@@ -137,7 +137,7 @@ func itemRow(l *line, result Result) row {
 		r.results = []string{"unticked"}
 	}
 	if l.value != "" {
-		r.Name, r.Evidence = keep(strings.TrimRight(strings.TrimSuffix(l.Text, l.value), " :—–-=")), keep(l.value)
+		r.Name, r.Evidence = keep(strings.TrimRight(strings.TrimSuffix(l.Text, l.value), " :—–-=")), keep(l.linkedValue())
 	}
 	if at := strings.IndexAny(r.Name, "≥≤<>"); at > 0 {
 		r.Name, r.Threshold = strings.TrimSpace(r.Name[:at]), r.Name[at:]

@@ -8,35 +8,42 @@ const (
 	KindVerdict    Kind = "verdict"
 	KindGate       Kind = "gate"
 	KindEscalation Kind = "escalation"
+	KindHandoff    Kind = "handoff"
+	KindReturn     Kind = "return"
 )
 
 // Result is what a document concludes.
 type Result string
 
-// The results. A gate's is Pass or Fail, computed from its rows.
+// The results. A gate's is Pass or Fail, computed from its rows. A return's is Done, Conditional, Blocked or NeedsContext.
 const (
-	Pass        Result = "pass"
-	Fail        Result = "fail"
-	Conditional Result = "conditional"
-	Blocked     Result = "blocked"
-	Unreadable  Result = "unreadable"
+	Pass         Result = "pass"
+	Fail         Result = "fail"
+	Conditional  Result = "conditional"
+	Blocked      Result = "blocked"
+	Unreadable   Result = "unreadable"
+	Done         Result = "done"
+	NeedsContext Result = "needs_context"
 )
 
 // A Report is all that one text holds, in the order of its lines.
 //
 // Every string in it is plain text: free of Markdown markup, hidden comments and secrets.
+// A link is its text, except in evidence, where it is "text (address)".
 type Report struct {
 	Documents   []Document   `json:"documents"`
 	Diagnostics []Diagnostic `json:"diagnostics"`
 }
 
-// A Document is one verdict, gate or escalation report.
+// A Document is one verdict, gate, escalation report, handoff or return.
 type Document struct {
 	Kind Kind `json:"kind"`
 	// Line and EndLine bound the document, from 1 and inclusive. The diagnostics about it lie between them.
 	Line    int    `json:"line"`
 	EndLine int    `json:"end_line"`
 	Result  Result `json:"result,omitempty"`
+	// Word is the result as written, in lower case, if it is one of [Options.VerdictWords].
+	Word string `json:"word,omitempty"`
 	// Attempt is the attempt that the text states, or 0.
 	Attempt int `json:"attempt,omitempty"`
 	// Commit is the commit under review in lower case, 7 to 40 digits, or empty.
@@ -45,6 +52,8 @@ type Document struct {
 	TaskID string `json:"task_id,omitempty"`
 	// Role is whom the text says it is from: its Reviewer, QA Agent or From field.
 	Role string `json:"role,omitempty"`
+	// Cost is what the text says the work cost, in millionths of a dollar.
+	Cost int64 `json:"cost_micro_usd,omitempty"`
 	// Digest is equal for documents that differ only in case, spacing and markup.
 	Digest string `json:"digest"`
 
@@ -56,6 +65,9 @@ type Document struct {
 	Gate *Gate `json:"gate,omitempty"`
 	// RootCause is an escalation report's own account of why the work keeps failing.
 	RootCause string `json:"root_cause,omitempty"`
+	// Handoff is set for a handoff, and Return for a return.
+	Handoff *Handoff `json:"handoff,omitempty"`
+	Return  *Return  `json:"return,omitempty"`
 }
 
 // Impact is how much a finding matters. It is empty where the text does not say.
@@ -129,4 +141,50 @@ type NextAgent struct {
 	Name     string `json:"name"`
 	Role     string `json:"role,omitempty"`
 	Priority string `json:"priority,omitempty"`
+}
+
+// Shape says how a handoff is laid out.
+type Shape string
+
+// The shapes of a handoff.
+const (
+	ShapeStandard Shape = "standard"
+	ShapeBox      Shape = "box"
+	ShapeScoped   Shape = "scoped"
+)
+
+// A Handoff passes work from one agent to others. Any part may be missing.
+type Handoff struct {
+	Shape Shape `json:"shape"`
+	// Complete means that it has all that it needs to start an agent: From and To, and in a box Why and Carry.
+	Complete bool   `json:"complete"`
+	From     string `json:"from,omitempty"`
+	// To lists the agents that start now, and Sequence is the line of those that work one after another.
+	To       []string `json:"to,omitempty"`
+	Sequence []string `json:"sequence,omitempty"`
+	// Chain is the name of the standard chain that it says it follows.
+	Chain string `json:"chain,omitempty"`
+	Why   string `json:"why,omitempty"`
+	// Carry is what the receiver starts from: a box's Carry, a standard handoff's request and context, or a scoped one's goal.
+	Carry string `json:"carry,omitempty"`
+	// Priority is critical, high, medium or low.
+	Priority         string   `json:"priority,omitempty"`
+	Criteria         []string `json:"criteria,omitempty"`
+	MustPass         string   `json:"must_pass,omitempty"`
+	EvidenceRequired string   `json:"evidence_required,omitempty"`
+	// In and Out are the paths and globs of the scope. Prose is left out.
+	In  []string `json:"in,omitempty"`
+	Out []string `json:"out,omitempty"`
+	// Depth is the receiver's nesting depth, or 0.
+	Depth int `json:"depth,omitempty"`
+}
+
+// A Return is an agent's account of the work that it was handed.
+type Return struct {
+	// Files are the paths that it says it changed.
+	Files []string `json:"files,omitempty"`
+	// FilesListed means that Files is the whole list, which may be empty. It is false where the list is missing or has prose in it.
+	FilesListed bool     `json:"files_listed"`
+	Tests       []string `json:"tests,omitempty"`
+	Blockers    []string `json:"blockers,omitempty"`
 }

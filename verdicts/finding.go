@@ -1,6 +1,7 @@
 package verdicts
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -28,8 +29,8 @@ var findingParts = indexed(map[findingPart]string{
 	expectedPart: "expected, expected behaviour, expected behavior, expected result",
 	actualPart:   "actual, actual behaviour, actual behavior, actual result, observed, got",
 	fixPart:      "fix, fix instruction, fix instructions, fix required, required fix, suggested fix, recommended fix, how to fix, remedy, remediation",
-	filesPart:    "file, files, file to modify, files to modify, location, where, path, affected files",
-	otherPart:    "evidence, impact, steps, steps to reproduce, repro, root cause, component, category, note, notes",
+	filesPart:    "file, files, file to modify, files to modify, location, where, path, affected files, component",
+	otherPart:    "evidence, impact, steps, steps to reproduce, repro, root cause, category, note, notes",
 })
 
 var impacts = indexed(map[Impact]string{
@@ -53,7 +54,7 @@ func indexed[K comparable](lists map[K]string) map[string]K {
 var (
 	findingSections = words.NewSet("issues, findings, defects, bugs, problems, failures, blockers, required fix, required fixes, required changes, must fix")
 	findingNouns    = words.NewSet("issue, finding, defect, bug, problem, def, blocker")
-	closedSections  = words.NewSet("fixed, resolved, closed, cleared, no, non blocking, known")
+	closedSections  = words.NewSet("fixed, resolved, closed, cleared, positive, no, non blocking, known")
 )
 
 // A findingReader gathers findings line by line.
@@ -112,7 +113,7 @@ func (fr *findingReader) read(l *line) {
 		if fr.opener == nil && (part == expectedPart || part == actualPart || inFindings(l)) || fr.opener != nil && fr.repeats(part) && !nestedUnderHeading(fr.opener) {
 			fr.open(l, "")
 		}
-		fr.fill(part, l.value)
+		fr.fill(part, cmp.Or(l.value, strings.Join(strings.Fields(shorten(l.code, longestText)), " ")))
 	case inFindings(l) && !nested && (l.Heading > 0 || l.Item && l.Box != markdown.Ticked || l.isTitle()) && !isNothing(l.Text) && !findingSections.Has(l.label) && plainLabels[l.label] == 0:
 		fr.open(l, l.Text)
 	case fr.opener == nil:
@@ -153,7 +154,7 @@ func (fr *findingReader) open(l *line, title string) {
 	if f.Severity == "" && l.section != nil {
 		f.Severity = impacts[l.section.head.FromWord().At(0)]
 	}
-	f.Title = strings.Trim(strings.ReplaceAll(title, "  ", " "), " :—–-")
+	f.Title = strings.Trim(strings.Join(strings.Fields(title), " "), " :—–-")
 	fr.findings, fr.opener, fr.part = append(fr.findings, f), l, noPart
 }
 
@@ -213,7 +214,7 @@ func (fr *findingReader) readRow(l *line) {
 func (fr *findingReader) readFailingChecks(lines []*line) {
 	failing := map[*line]bool{}
 	for _, c := range readChecks(lines) {
-		failing[c.line] = c.result == Fail && !tallyOfFailures(c.line) && plainLabels[c.label] == 0 && !qaWords.Begins(c.head)
+		failing[c.line] = c.result == Fail && (c.isEntry() || c.Box != markdown.NoBox || c.head.At(0) == words.Cross) && !tallyOfFailures(c.line) && plainLabels[c.label] == 0 && !qaWords.Begins(c.head)
 	}
 	fr.opener = nil
 	for _, l := range lines {

@@ -43,7 +43,7 @@ func readAttempt(lines []*line, titles ...*line) int {
 		}
 	}
 	for _, l := range lines {
-		if !l.past && !l.isEntry() && counters.Begins(l.head) && len(l.head) <= 5 && !hasMark(l.head, ":") && (l.Heading == 0 || l == lines[0]) {
+		if !l.past && l.Cells == nil && l.value == "" && counters.Begins(l.head) && len(l.head) <= 5 && !hasMark(l.head, ":") && (l.Heading == 0 || l == lines[0]) {
 			return attemptIn(l.head)
 		}
 	}
@@ -240,4 +240,27 @@ func hasHexRun(text string) bool {
 		}
 	}
 	return run == 7
+}
+
+var (
+	costLabels = words.NewSet("cost, total cost, cost usd")
+	dollars    = regexp.MustCompile(`(?i)^[~≈ ]*(?:(?:us)?\$|usd)? ?(\d{1,3}(?:,\d{3}){1,2}|\d{1,9})(?:[.,](\d+))? ?(?:usd|\$)?(?:$|[ ,;(]|\.$)`)
+)
+
+// readCost reads a field such as "Cost: $0.42", in millionths of a dollar.
+func readCost(lines []*line) int64 {
+	_, value := field(lines, costLabels)
+	m := dollars.FindStringSubmatch(value)
+	if m == nil || len(m[0]) < len(value) && !strings.Contains(m[0], "$") && !strings.Contains(strings.ToLower(m[0]), "usd") {
+		return 0
+	}
+	whole, fraction := strings.ReplaceAll(m[1], ",", ""), m[2]
+	if whole[0] == '0' && fraction == "" {
+		whole, fraction, _ = strings.Cut(m[1], ",")
+	}
+	cost, err := strconv.ParseInt(whole+(fraction + "000000")[:6], 10, 64)
+	if err != nil {
+		return 0
+	}
+	return cost
 }

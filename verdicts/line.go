@@ -1,6 +1,7 @@
 package verdicts
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -26,6 +27,8 @@ type line struct {
 	label, value string
 	// section is the heading or lead-in that the line stands under, or nil.
 	section *line
+	// code is the code block that directly follows the line, if there is one.
+	code string
 	// past marks a line that retells an earlier round, or gives an example.
 	past bool
 	// claim is the kind of the document, other than a verdict, that the line is part of.
@@ -51,8 +54,36 @@ func newLines(page markdown.Page) []*line {
 	for i := range store {
 		lines[i] = &store[i]
 	}
+	for _, block := range page.Blocks {
+		const fenceAndBlank = 3
+		if i := firstFrom(lines, block.Line) - 1; i >= 0 && block.Line-lines[i].Number <= fenceAndBlank {
+			lines[i].code = block.Text
+		}
+	}
 	placeInSections(lines)
 	return lines
+}
+
+// firstFrom returns the index of the first line with at least this number.
+func firstFrom(lines []*line, number int) int {
+	i, _ := slices.BinarySearchFunc(lines, number, func(l *line, number int) int { return cmp.Compare(l.Number, number) })
+	return i
+}
+
+// withLinks returns the line with the addresses of its links, which evidence keeps.
+func (l *line) withLinks() *markdown.Line {
+	if l.Linked != nil {
+		return l.Linked
+	}
+	return &l.Line
+}
+
+// linkedValue is the field's value with the addresses of its links.
+func (l *line) linkedValue() string {
+	if value, ok := strings.CutPrefix(l.withLinks().Text, strings.TrimSuffix(l.Text, l.value)); ok {
+		return value
+	}
+	return l.value
 }
 
 var camelCase = strings.NewReplacer("qaVerdict", "qa verdict", "qaCommit", "qa commit", "qaResult", "qa result", "qaStatus", "qa status", "QAVerdict", "QA verdict")
@@ -61,6 +92,9 @@ func newLine(source markdown.Line) line {
 	l := line{Line: source}
 	if len(l.Text) > 2 && strings.EqualFold(l.Text[:2], "qa") {
 		l.Text = camelCase.Replace(l.Text)
+	}
+	if l.Text[0] >= utf8.RuneSelf && l.Cells == nil {
+		l.Text = cmp.Or(strings.Trim(l.Text, "│┃║ "), l.Text)
 	}
 	l.head = words.Split(l.Text, labelTokens)
 	if l.Cells != nil {
@@ -76,7 +110,7 @@ func newLine(source markdown.Line) line {
 			l.value = strings.TrimSpace(l.Text[l.head[end].End:])
 		}
 	}
-	if end < len(l.head) || l.isTitle() {
+	if end < len(l.head) || l.isTitle() || l.Bold != "" && hasMark(l.head, "(") {
 		l.label = l.head[:end].Key()
 	}
 	return l
@@ -114,7 +148,7 @@ func joinedFields(source markdown.Line) []markdown.Line {
 	fields := make([]markdown.Line, len(parts))
 	for i, part := range parts {
 		fields[i] = source
-		fields[i].Text, fields[i].Bold, fields[i].Cells = part, "", nil
+		fields[i].Text, fields[i].Bold, fields[i].Cells, fields[i].Linked = part, "", nil, nil
 		if i > 0 {
 			fields[i].Heading = 0
 		}
@@ -138,7 +172,7 @@ func sidewaysFields(lines []markdown.Line) []markdown.Line {
 		}
 		field := lines[1]
 		field.Cells = []string{name, lines[1].Cells[i]}
-		field.Text, field.Bold, field.StartsInCode = strings.Join(field.Cells, " | "), "", false
+		field.Text, field.Bold, field.StartsInCode, field.Linked = strings.Join(field.Cells, " | "), "", false, nil
 		fields = append(fields, field)
 	}
 	if known < 2 {

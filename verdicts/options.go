@@ -8,6 +8,8 @@ package verdicts
 type Options struct {
 	// VerdictLabels are further labels that introduce a verdict, such as "Agent Review".
 	VerdictLabels []string
+	// VerdictWords are further results that agents declare, such as "investigate". Such a verdict is [Blocked], and has a Word.
+	VerdictWords []string
 	// GateLabels are further headings that introduce a gate.
 	GateLabels []string
 	// Criteria must be in every gate.

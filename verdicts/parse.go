@@ -21,10 +21,7 @@ func Parse(text string, options Options) Report {
 		r.flag(1, RuleRefused, "%v", err)
 		return r.report
 	}
-	r.read()
-	if len(r.report.Documents) == 0 {
-		r.hintAtCode()
-	} else {
+	if r.read(); len(r.report.Documents) > 0 {
 		for _, match := range r.secrets {
 			r.flag(match.Line, RuleSecret, "this line holds a secret (%s); remove it from the text and from the text's edit history, and revoke it", match.Kind)
 		}
@@ -35,7 +32,7 @@ func Parse(text string, options Options) Report {
 }
 
 // MayHoldDocument is false only if [Parse] would find no document and no diagnostic in the text, whatever labels
-// the options gave. It lets a caller drop ordinary comments before it knows a repository's configuration.
+// and words the options gave. It lets a caller drop ordinary comments before it knows a repository's configuration.
 func MayHoldDocument(text string) bool {
 	r, err := newReader(text, Options{})
 	if err != nil || r.mayHoldLabel() {
@@ -47,14 +44,13 @@ func MayHoldDocument(text string) bool {
 		}
 	}
 	r.read()
-	r.hintAtCode()
 	return len(r.report.Documents)+len(r.report.Diagnostics) > 0
 }
 
-// mayHoldLabel reports whether some label in the options could make a line begin a document.
+// mayHoldLabel reports whether some label or word in the options could make a line begin a document.
 func (r *reader) mayHoldLabel() bool {
 	for i, l := range r.lines {
-		if l.isTitle() {
+		if l.isTitle() || r.readStatement(i).promises {
 			return true
 		}
 		for _, end := range l.labelEnds() {
@@ -118,19 +114,23 @@ func foldLabels(labels []string) []string {
 }
 
 func (r *reader) read() {
+	r.readLines()
+	r.readCode()
+}
+
+func (r *reader) readLines() {
 	r.statements = make([]statement, len(r.lines))
 	for i := range r.lines {
 		r.statements[i] = r.readStatement(i)
 	}
 	r.dropQuoted()
-	for start := 0; start < len(r.lines); {
-		start = r.readDocumentAt(start)
-	}
+	r.readDocuments()
 	if r.options.AsGate && !slices.ContainsFunc(r.report.Documents, func(d Document) bool { return d.Kind == KindGate }) {
 		if _, hasTable := readRows(r.lines); hasTable {
 			r.readGate(r.lines)
 		}
 	}
+	r.checkChains()
 	r.readVerdicts()
 }
 
@@ -149,70 +149,13 @@ func (r *reader) dropQuoted() {
 	r.lines, r.statements = r.lines[:kept], r.statements[:kept]
 }
 
-// kindAt returns the kind of the document, other than a verdict, that may begin at line i.
-func (r *reader) kindAt(i int) Kind {
-	if isGate, _ := r.isGateTitle(r.lines[i]); isGate {
-		return KindGate
-	}
-	if isEscalationTitle(r.lines[i]) {
-		return KindEscalation
-	}
-	return ""
-}
-
-// readDocumentAt reads the document that begins at start, if any does, and returns where to look for the next.
-func (r *reader) readDocumentAt(start int) int {
-	kind := r.kindAt(start)
-	if kind == "" {
-		return start + 1
-	}
-	end := start + 1
-	for end < len(r.lines) && !r.ends(kind, start, end) {
-		end++
-	}
-	lines := r.lines[start:end]
-	read := map[Kind]func([]*line) bool{KindGate: r.readGate, KindEscalation: r.readEscalation}[kind]
-	if read(lines) {
-		for _, l := range lines {
-			l.claim = kind
-		}
-	}
-	return end
-}
-
-// ends reports whether line i begins something new after the document at start.
-func (r *reader) ends(kind Kind, start, i int) bool {
-	l, title := r.lines[i], r.lines[start]
-	deeper := l.Heading > title.Heading && title.Heading > 0
-	if s := r.statements[i]; s.rank == rankQA && l.Heading > 0 && !l.past && (s.result != "" || s.promises) {
-		return !deeper || kind != KindEscalation
-	}
-	next := r.kindAt(i)
-	if next != KindGate || kind != KindGate {
-		return next != ""
-	}
-	// The criteria and the result of a gate may have titles that could begin one.
-	_, criteriaOnly := r.isGateTitle(l)
-	return !criteriaOnly && !deeper && !statedLabels.Has(l.label) && r.hasRowsFrom(i) && r.hasRowsFrom(start)
-}
-
-// hasRowsFrom reports whether a table comes between line i and the next title of a whole gate.
-func (r *reader) hasRowsFrom(i int) bool {
-	const lookAhead = 100
-	for _, l := range r.lines[i+1 : min(len(r.lines), i+lookAhead)] {
-		if is, criteriaOnly := r.isGateTitle(l); is && !criteriaOnly || l.Cells != nil {
-			return l.Cells != nil
-		}
-	}
-	return false
-}
-
 // add completes a document of these lines, and widens it to hold the diagnostics from index since on.
 func (r *reader) add(doc Document, lines []*line, since int) {
 	for _, d := range r.report.Diagnostics[since:] {
 		doc.Line = min(doc.Line, d.Line)
 	}
 	doc.EndLine = max(doc.Line, r.endOf(lines))
+	doc.Cost = readCost(lines)
 	digest := sha256.New()
 	for _, l := range lines {
 		digest.Write([]byte(markdown.Fold(l.Text)))
@@ -227,7 +170,7 @@ func (r *reader) add(doc Document, lines []*line, since int) {
 // endOf returns the number of the last of these lines, or of the code that follows them.
 func (r *reader) endOf(lines []*line) int {
 	end := lines[len(lines)-1].Number
-	next, _ := slices.BinarySearchFunc(r.lines, end+1, func(l *line, number int) int { return cmp.Compare(l.Number, number) })
+	next := firstFrom(r.lines, end+1)
 	limit := markdown.MaxBytes
 	if next < len(r.lines) {
 		limit = r.lines[next].Number
@@ -251,31 +194,5 @@ func (r *reader) blocksIn(first, last int) []markdown.Block {
 func (r *reader) flag(line int, rule Rule, format string, args ...any) {
 	if level := r.options.Level(rule); level != Off {
 		r.report.Diagnostics = append(r.report.Diagnostics, Diagnostic{Line: line, Severity: level, Rule: rule, Message: fmt.Sprintf(format, args...)})
-	}
-}
-
-// onlyCode returns the code that the text consists of, if it has nothing else.
-func (r *reader) onlyCode() (markdown.Block, bool) {
-	switch lines := r.page.Lines; {
-	case len(lines) == 0 && len(r.page.Blocks) == 1:
-		return r.page.Blocks[0], true
-	case len(lines) == 1 && len(r.page.Blocks) == 0 && len(lines[0].Code) == 1 && lines[0].Code[0] == lines[0].Text:
-		return markdown.Block{Line: lines[0].Number, Text: lines[0].Text}, true
-	}
-	return markdown.Block{}, false
-}
-
-// hintAtCode points out a text that is nothing but a document in a code block.
-func (r *reader) hintAtCode() {
-	code, ok := r.onlyCode()
-	if !ok {
-		return
-	}
-	inner, err := newReader(code.Text, r.options)
-	if err != nil {
-		return
-	}
-	if inner.read(); len(inner.report.Documents) > 0 {
-		r.flag(code.Line, RuleNearMiss, "this %s is set as code, which is never read; post it again without the backticks or the indentation", inner.report.Documents[0].Kind)
 	}
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/qaloop/qaloop/verdicts/internal/words"
 )
 
 var (
@@ -70,4 +72,82 @@ func unique(all []string) []string {
 		seen[s] = true
 		return repeat
 	})
+}
+
+var (
+	inLabels  = words.NewSet("in, in scope, scope in")
+	outLabels = words.NewSet("out, out of scope, scope out, not in scope, do not touch")
+	// pathLeadIn may stand before a path without making prose of it.
+	pathLeadIn = regexp.MustCompile(`(?i)^(and |or )?((do not|don.t|never) (touch|change|modify|edit) |no changes (to|in|under) |(anything|everything|files) (in|under) |all of |only |(added|modified|deleted|created|updated|new|renamed|[amdr]):? )?`)
+	exceptions = words.NewSet("except, unless, but, beyond, besides")
+)
+
+// scopePaths lists the paths and globs under a label of a handoff's scope.
+func scopePaths(lines []*line, labels words.Set) []string {
+	texts, _ := entries(lines, labels)
+	// What has an exception cannot be held to, and a guess would block a pull request wrongly.
+	paths, _ := listedPaths(slices.DeleteFunc(texts, hasException), lines)
+	return paths
+}
+
+func hasException(text string) bool {
+	for word := range strings.FieldsSeq(text) {
+		if !strings.ContainsAny(word, "/*") && exceptions.Has(strings.ToLower(strings.Trim(word, "(,"))) {
+			return true
+		}
+	}
+	return strings.Contains(text, "other than") || strings.Contains(text, "apart from")
+}
+
+// listedPaths reads lists of paths, each of which may have a remark after it. A path within prose is not listed.
+func listedPaths(texts []string, lines []*line) (paths []string, prose bool) {
+	inCode := map[string]bool{}
+	for _, l := range lines {
+		for _, code := range l.Code {
+			inCode[code] = true
+		}
+	}
+	isPath := func(word string) bool {
+		p := cleanPath(word)
+		acronyms := p == strings.ToUpper(p) && !strings.ContainsAny(p, ".*") && !strings.HasSuffix(p, "/") && !slices.Contains(bareFiles, p) // CI/CD
+		isName := inCode[word] && !strings.Contains(word, "(") || strings.HasPrefix(p, ".") && len(p) > 2 || strings.Contains(p, "*")
+		return !acronyms && (isFile(p, true) || isName && pathShape.MatchString(p))
+	}
+	for _, text := range texts {
+		for _, item := range listItems(text) {
+			item = item[len(pathLeadIn.FindString(item)):]
+			names := strings.Fields(item)
+			if inCode[item] && strings.ContainsAny(item, "/.") && len(names) > 1 {
+				paths = append(paths, keep(item))
+			} else if slices.ContainsFunc(names, func(name string) bool { return !isPath(name) }) {
+				prose = true
+			} else {
+				for _, name := range names {
+					paths = append(paths, keep(cleanPath(name)))
+				}
+			}
+		}
+	}
+	return unique(paths), prose
+}
+
+var (
+	// pathRemark is what follows a path: text in brackets, or all after a dash, a colon or a cell's edge.
+	pathRemark = regexp.MustCompile(` \([^)]*\)?|( [—–#|-]+ |—|: ).*`)
+	listItem   = regexp.MustCompile(`(\{[^}]*\}|[^,;])+`)
+	listJoints = strings.NewReplacer(" and ", ",", " → ", ",", " -> ", ",")
+	lineRanges = regexp.MustCompile(`^[L\d –-]+$`)
+)
+
+func listItems(text string) []string {
+	if verb := pathLeadIn.FindString(text); strings.HasSuffix(verb, ": ") {
+		text = text[len(verb):]
+	}
+	var items []string
+	for _, item := range listItem.FindAllString(listJoints.Replace(pathRemark.ReplaceAllString(text, "")), -1) {
+		if item = strings.TrimSpace(item); item != "" && !lineRanges.MatchString(item) {
+			items = append(items, item)
+		}
+	}
+	return items
 }

@@ -22,7 +22,7 @@ type outcome struct {
 type vocabulary struct{ pass, fail, conditional, blocked, undecided words.Set }
 
 const (
-	passPhrases = "pass, passed, approve, approved, accepted, ready to ship, ready to merge, ready for merge, ship it, all pass, all passed"
+	passPhrases = "pass, passed, approve, approved, accept, accepted, ready to ship, ready to merge, ready for merge, ship it, all pass, all passed"
 	failPhrases = "fail, failed, fails, failing, failure, reject, rejected, needs work, need work, needs fixes, needs fix, needs changes, needs rework, " +
 		"needs revision, needs more work, no ship, no go, nogo, hold, hold for fix, hold for fixes, changes requested, changes required, changes needed, " +
 		"request changes, requested changes, requesting changes, fixes required, fix required, rework, blocking, denied, " +
@@ -204,7 +204,7 @@ func hasDigit(t words.Token) bool {
 var (
 	failures = words.NewSet("fail, fails, failed, failing, failure, failures")
 	counted  = words.NewSet("test, tests, check, checks, criterion, criteria, case, cases, spec, specs, still, are, is")
-	zero     = words.NewSet("no, 0, zero, none, not, never, without, nothing, previous, prior, earlier, the, a")
+	zero     = words.NewSet("no, 0, zero, none, not, never, without, nothing, previous, prior, earlier, the")
 )
 
 // reportsFailure reports whether a clause begins with FAIL or with a count of failures. An attached clause may have it anywhere.

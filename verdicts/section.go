@@ -14,9 +14,10 @@ var (
 	rounds  = words.NewSet("verdict, verdicts, round, rounds, attempt, attempts, run, runs, result, results, review, reviews, report, reports, qa, comment, gate, time")
 	history = words.NewSet("history, timeline, changelog, change log, superseded, archived, for reference, example, examples, template, sample output")
 	// quoting ends a lead-in whose next lines are somebody else's words, or words that are yet to be said.
-	quoting = words.NewSet("example, e g, for instance, template, format, such as, like this, like so, said, says, wrote, posted, reported, quote, quoting, " +
-		"reply with, respond with, comment with, answer with, please post, will post, would post, then post, should post, must post, to post, " +
-		"should say, should be, would be, will be, must be, expect, hoping, waiting for, wait for, if, once, when, until")
+	quoting = words.NewSet("example, e g, for instance, template, this format, following format, such as, like this, like so, said, says, wrote, posted, reported, quote, quoting, " +
+		"reply with, respond with, comment with, answer with, post, " +
+		"should say, should be, would be, will be, must be, expect, hoping for, waiting for, wait for, will say, would say")
+	supposing = words.NewSet("if, once, when, until, example, for example")
 	// unfinished ends a line whose sentence goes on in the next.
 	unfinished = words.NewSet("the, a, an, post, posts, posted, say, says, said, write, writes, be, is, was, with, as, of, for, to, get, gets, got, not, no, until, if, once, when")
 )
@@ -32,7 +33,7 @@ func placeInSections(lines []*line) {
 			l.section = open[len(open)-1]
 		}
 		for s := l.section; s != nil && !l.past; s = s.section {
-			l.past = s.retells(l)
+			l.past = retells(s, l)
 		}
 		if l.Heading > 0 || l.Summary || l.isLeadIn() {
 			open = append(open, l)
@@ -52,13 +53,22 @@ func holds(owner, l, before *line) bool {
 	case owner.Item:
 		return l.Depth > owner.Depth
 	case before == owner:
-		return !l.isLeadIn() && l.Heading == 0 || strings.HasSuffix(owner.Text, ":") && quoting.In(owner.head)
+		return !l.isLeadIn() && l.Heading == 0 && (owner.code == "" || l.isEntry()) || quotes(owner, l)
 	}
 	return l.Heading == 0 && (l.Depth > owner.Depth || l.Cells != nil || l.Continues && !l.isField())
 }
 
-// retells reports whether this section holds l as history or as an example.
-func (s *line) retells(l *line) bool {
+// quotes reports whether a lead-in announces l, which directly follows it, as words that are not the author's own verdict.
+func quotes(leadIn, l *line) bool {
+	if !strings.HasSuffix(leadIn.Text, ":") || l.Number > leadIn.Number+2 || l.Item || leadIn.code != "" {
+		return false
+	}
+	t := split(leadIn.Text)
+	return supposing.Begins(t) || quoting.In(t[max(0, len(t)-4):])
+}
+
+// retells reports whether section s holds l as history or as an example.
+func retells(s, l *line) bool {
 	title := s.head
 	if s.Heading > 0 || s.Summary {
 		// The subject of a title may be anything, as in "QA Verdict: order history".
@@ -66,7 +76,7 @@ func (s *line) retells(l *line) bool {
 		if qaWords.In(title) && !earlier.In(title) && !history.Begins(title[qaWords.Index(title)+1:]) {
 			return false
 		}
-	} else if strings.HasSuffix(s.Text, ":") && quoting.In(title) && !l.Item {
+	} else if quotes(s, l) {
 		return true
 	}
 	when := earlier.Index(title)

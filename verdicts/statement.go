@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/qaloop/qaloop/internal/markdown"
 	"github.com/qaloop/qaloop/verdicts/internal/words"
@@ -32,6 +33,8 @@ type statement struct {
 	promises bool
 	// said is the text after the label, and subject the part of it that names the work.
 	said, subject string
+	// word is the result, if it is one that the options declare.
+	word string
 	// hint says why a pass was not taken, if the author may have meant it.
 	hint string
 }
@@ -52,7 +55,7 @@ var (
 		"ready, please, pre, self, fake, mock, parse, todo, quote, re:, →")
 	// notReports after QA make a title that of some other text.
 	notReports = words.NewSet("handoff, hand off, plan, checklist, instructions, template, request, requested, guide, guidelines, process, steps, needed, required, " +
-		"feedback addressed, findings addressed, fixes, follow up, response, history")
+		"feedback loop, feedback addressed, findings addressed, fixes, follow up, response, history")
 
 	separators = words.NewSet(":, —, =, →, |")
 )
@@ -60,7 +63,7 @@ var (
 // readStatement returns what the line at i says of a verdict. Its rank is 0 if it says nothing.
 func (r *reader) readStatement(i int) statement {
 	l := r.lines[i]
-	if l.Box != markdown.NoBox || l.StartsInCode && !l.isTitle() && l.Cells == nil || l.Cells != nil && (l.label == "" || l.Header && columnOf(l.value) != otherColumn && verdictWords.read(split(l.value)).result == "") {
+	if !mayState(l) {
 		return statement{}
 	}
 	s := r.labelled(l)
@@ -74,8 +77,15 @@ func (r *reader) readStatement(i int) statement {
 		return s
 	}
 	s.line = l
-	if s.said = strings.TrimSpace(s.said); s.result == "" {
+	if s.said = strings.TrimSpace(s.said); !s.template {
 		s.readValue()
+	}
+	if s.promises && s.result == "" {
+		r.readDeclaredWord(&s)
+	}
+	if s.rank == rankQA && !s.promises && !l.isTitle() {
+		// After a bare "QA:" anything may follow, as in "qa: pass, failure and retry checklists".
+		s.loose = (s.loose || !standsAlone(s.said)) && split(s.said).FromWord().At(0) != "failed"
 	}
 	next := r.lines[i+1:]
 	if s.result == "" && !s.template && len(split(s.said).FromWord()) == 0 {
@@ -88,6 +98,31 @@ func (r *reader) readStatement(i int) statement {
 		return statement{}
 	}
 	return s
+}
+
+// mayState is false for a box to tick, a mention in code or quotation marks, and a row that is no field.
+func mayState(l *line) bool {
+	if l.Cells != nil {
+		return l.label != "" && (!l.Header || columnOf(l.value) == otherColumn || verdictWords.read(split(l.value)).result != "")
+	}
+	first, _ := utf8.DecodeRuneInString(l.Text)
+	return l.Box == markdown.NoBox && (l.isTitle() || !l.StartsInCode && !unicode.Is(unicode.Quotation_Mark, first))
+}
+
+func (r *reader) readDeclaredWord(s *statement) {
+	said := split(s.said).FromWord().Clause().Key()
+	for _, word := range r.options.VerdictWords {
+		if said != "" && said == split(word).Key() {
+			s.outcome, s.word, s.subject = outcome{result: Blocked}, strings.ToLower(word), ""
+		}
+	}
+}
+
+// standsAlone reports whether a result is set apart from the words after it, by capitals or by a mark.
+func standsAlone(said string) bool {
+	t := split(said).FromWord()
+	result, n := verdictWords.phrase(t)
+	return n == 0 || t[0].Upper || t.At(n) != "," && (!t.IsWord(n) || result != Pass || t.At(n) == "with" || t.At(n) == "at")
 }
 
 func isUnfinished(l *line) bool {
@@ -231,6 +266,9 @@ func qaLabelled(l *line) statement {
 		}
 	}
 	s.said = l.after(end)
+	if notReports.Begins(t[end:]) {
+		return statement{}
+	}
 	if !separators.Has(t.At(end)) && end != l.labelEnd() {
 		// With no separator, only a title or capitals set a verdict apart from a sentence.
 		rest := t[end:].FromWord()
@@ -241,8 +279,8 @@ func qaLabelled(l *line) statement {
 		return statement{}
 	}
 	switch numbered := l.Ordered || len(before) > 0 && t.IsNumber(0) && (t.At(1) == "." || t.At(1) == ")" || t.IsNumber(1)) && len(t[0].Text) <= 2; {
-	case numbered && verdictWords.read(split(s.said)).result != "":
-		s.template, s.result = true, Unreadable
+	case numbered && resultInTitle(t).result != "":
+		s.template = true
 	case l.Item && counters.In(before):
 		return statement{} // one of a list of rounds
 	case len(named) > 0 && !l.isTitle() && (!s.promises || hasMark(before, ":")):

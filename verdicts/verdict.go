@@ -45,11 +45,11 @@ func (r *reader) draftVerdicts() []*draft {
 	for i, l := range r.lines {
 		s := r.statements[i]
 		if inside = inside && l.claim != ""; l.claim != "" && !inside {
-			if inside = s.breaksInto(l.claim); !inside && (s.rank < rankVerdict || s.rank == rankQA || d.opener == nil || d.decided) {
+			if inside = s.breaksInto(l.claim); !inside && !d.awaits(s) {
 				continue
 			}
 		}
-		opens := !l.past && (s.rank == rankQA && (s.result != "" || s.promises || s.isTitle() && !qaWords.In(s.head)) || saysQA(l, i == 0))
+		opens := !l.past && (s.rank == rankQA && (s.result != "" && !s.loose || s.promises || s.isTitle() && !qaWords.In(s.head)) || saysQA(l, i == 0))
 		isTask := !l.past && l.value != "" && (taskLabels.Has(l.label) && d.task != "" && !d.titled || taskIDLabels.Has(l.label) && d.taskID != "")
 		if opens && d.opener != nil || isTask && d.decided {
 			next := &draft{}
@@ -72,6 +72,11 @@ func (s statement) breaksInto(kind Kind) bool {
 		return false
 	}
 	return !s.isEntry() || kind != KindGate && s.result == Fail
+}
+
+// awaits reports whether a "Verdict:" line within another document may be the one that this draft still lacks.
+func (d *draft) awaits(s statement) bool {
+	return (s.rank == rankVerdict || s.rank == rankOverall) && !d.decided && (d.opener != nil || s.claim == KindHandoff || s.word != "")
 }
 
 func (d *draft) add(l *line, s statement) {
@@ -139,7 +144,7 @@ func (r *reader) readVerdict(d *draft) {
 		r.explainSilence(d)
 		return
 	}
-	if d.opener == nil && (tester == nil || lead.rank < rankVerdict) {
+	if d.opener == nil && lead.word == "" && (tester == nil || lead.rank < rankVerdict) {
 		if lead.promises && lead.result != "" && lead.result != Unreadable && !lead.loose {
 			r.flag(lead.Number, RuleNearMiss, "%s is not read as a verdict, since nothing says that it is QA's; write \"QA Verdict: ...\", or add its label to verdicts.labels", quote(lead.Text))
 		}
@@ -153,7 +158,7 @@ func (r *reader) readVerdict(d *draft) {
 	if d.opener != nil {
 		opener = d.opener
 	}
-	doc := Document{Kind: KindVerdict, Line: opener.Number, Result: lead.result, Role: fieldValue(d.lines, roleLabels), Attempt: readAttempt(d.lines, opener, lead.line)}
+	doc := Document{Kind: KindVerdict, Line: opener.Number, Word: lead.word, Role: fieldValue(d.lines, roleLabels), Attempt: readAttempt(d.lines, opener, lead.line)}
 	if !isNothing(d.task) {
 		doc.Task = keep(d.task)
 	} else if d.task == "" {
@@ -168,6 +173,9 @@ func (r *reader) readVerdict(d *draft) {
 	doc.Result = r.judge(d, lead, others)
 	if doc.Result == Pass && !r.confirmPass(d, commit, blank) {
 		doc.Result = Unreadable
+	}
+	if doc.Result != Blocked {
+		doc.Word = ""
 	}
 	r.addEvidence(&doc, d)
 	r.add(doc, d.lines, since)
@@ -239,8 +247,16 @@ func (d *draft) current() []statement {
 	return all
 }
 
-// explainSilence says why a line that looks like a pass is not read as one.
+// explainSilence says why a line that looks like a verdict is not read as one.
 func (r *reader) explainSilence(d *draft) {
+	numbered := slices.DeleteFunc(slices.Clone(d.statements), func(s statement) bool { return !s.template || !s.promises })
+	if len(numbered) == 1 && verdictWords.read(split(numbered[0].said)).result == Fail {
+		r.flag(numbered[0].Number, RuleNearMiss, "%s is read as a numbered section of a template; if it is a verdict, remove the number", quote(numbered[0].Text))
+	}
+	if i := slices.IndexFunc(d.statements, func(s statement) bool { return s.past && s.rank == rankQA && s.result == Fail && !s.isEntry() }); i >= 0 {
+		s := d.statements[i]
+		r.flag(s.Number, RuleNearMiss, "%s is read as an earlier round or an example, because of the text above it; if it is a verdict, post it first in a comment", quote(s.Text))
+	}
 	for _, s := range d.current() {
 		if s.result == Pass && s.hint != "" {
 			r.flag(s.Number, RuleNearMiss, "%s is not read as a verdict, since %s; write \"QA Verdict: PASS\" on a line of its own, or add its label to verdicts.labels", quote(s.Text), s.hint)

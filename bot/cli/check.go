@@ -174,6 +174,9 @@ func describeDocument(doc verdicts.Document) string {
 	if doc.Commit != "" {
 		parts = append(parts, "commit "+doc.Commit)
 	}
+	if h := doc.Handoff; h != nil {
+		parts = append(parts, string(h.Shape), fmt.Sprintf("from %q to %q", h.From, strings.Join(h.To, ", ")))
+	}
 	switch n := len(doc.Findings); {
 	case n == 1:
 		parts = append(parts, "1 finding")

@@ -18,6 +18,9 @@ var commands = []func(*process) *cobra.Command{
 	newSetupCommand,
 	newServeCommand,
 	newCheckCommand,
+	newNewCommand,
+	newRulesCommand,
+	newChainsCommand,
 }
 
 // A process is what a command may use of the world around it.

@@ -172,10 +172,14 @@ func (r *pageReader) prose(node ast.Node, heading int, at place) {
 		heading = 0 // fields above a rule, or front matter
 	}
 	first, number := len(r.Lines), r.number(segments[0].Start)
+	firstNumber := number
 	marked := r.inline.mark(r.join(segments), segments[len(segments)-1].Stop)
 	inTable := false
 	for source := range strings.SplitSeq(marked, "\n") {
 		template := Line{Number: number, Heading: heading, Depth: at.depth, Lazy: at.quoted}
+		if i := number - firstNumber; i > 0 && r.Source[segments[i].Start-1] == '\n' && r.Source[segments[i].Start] > ' ' {
+			template.Depth = 0 // not indented, so its author meant it to be after the list
+		}
 		number++
 		switch {
 		case strings.HasPrefix(source, "[") && definition.MatchString(source):

@@ -16,6 +16,8 @@ const (
 	cellEdge
 	lineBreak
 	summaryOpen
+	urlOpen   byte = 0x0b
+	urlClose  byte = 0x0c
 	foldOpen  byte = 0x0e
 	foldClose byte = 0x0f
 	// headingOpen is followed by the marks of levels 1 to 6.
@@ -209,7 +211,7 @@ func (in *inline) strikeOut(i int) int {
 	return in.literal(i, n)
 }
 
-// link keeps the text of a link or an image, and drops its address.
+// link keeps the text of a link or an image, and marks its address.
 func (in *inline) link(i int) int {
 	opener := in.bracket
 	in.bracket = -1
@@ -233,6 +235,9 @@ func (in *inline) link(i int) int {
 			if opener == len(in.out)-1 {
 				in.out = append(in.out, "image"...)
 			}
+		}
+		if url, _, _ := strings.Cut(strings.Trim(in.text[i+2:j], " <>"), " "); url != "" {
+			in.out = append(append(append(in.out, urlOpen), url...), urlClose)
 		}
 		return j + 1
 	}

@@ -29,9 +29,13 @@ func plain(marked string) string {
 	}
 	var out strings.Builder
 	out.Grow(len(marked))
-	space := false
+	space, inURL := false, false
 	for i := range len(marked) {
 		switch c := marked[i]; {
+		case c == urlOpen:
+			inURL = true
+		case inURL:
+			inURL = c != urlClose
 		case c == ' ' || c == '\t' || c == lineBreak:
 			space = out.Len() > 0
 		case c > ' ' || c == cellEdge:
@@ -61,6 +65,16 @@ func (l *Line) fill(marked string, inTable bool) {
 		code, rest, _ = strings.Cut(rest, string(codeClose))
 		l.Code = append(l.Code, plain(code))
 	}
+	l.fillText(marked, inTable)
+	if strings.IndexByte(marked, urlOpen) >= 0 {
+		l.Linked = &Line{}
+		l.Linked.fillText(showURLs.Replace(marked), inTable)
+	}
+}
+
+var showURLs = strings.NewReplacer(string(urlOpen), " (", string(urlClose), ")")
+
+func (l *Line) fillText(marked string, inTable bool) {
 	if !isRow(marked, inTable) {
 		l.Text = plain(marked)
 		return
@@ -120,5 +134,5 @@ func (l *Line) makeHeader() {
 			l.Cells = append(l.Cells, strings.TrimSpace(cell))
 		}
 	}
-	l.Header = l.Cells != nil
+	l.Header, l.Linked = l.Cells != nil, nil
 }

@@ -59,6 +59,8 @@ type Line struct {
 	// Cells are set for a table row, and Header for the row above a delimiter row, which is itself left out.
 	Cells  []string
 	Header bool
+	// Linked is the line with each link as "text (address)", or nil if it has no link. Only its Text and Cells are set.
+	Linked *Line
 	// Summary marks the title of a <details>, and Folded is the number of <details> that hold the line.
 	Summary bool
 	Folded  int

@@ -1,0 +1,35 @@
+package cli
+
+import (
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/qaloop/qaloop/verdicts"
+)
+
+func TestBlanksCountOnlyWhenFilledIn(t *testing.T) {
+	answers := strings.NewReplacer(
+		"<number>", "1", "<commit>", "9f3c2ab", "<path>", "web/login.go", "<paths or globs>", "web/", "<sender>", "planner", "<receiver>", "implementer",
+		"<Critical, High, Medium or Low>", "High", "<PASSED or FAILED>", "PASSED", "<PASS or FAIL>", "PASS", "<threshold>", "≥ 80%", "<value>", "84%",
+		"<the sender's depth plus one>", "2", "<DONE, BLOCKED or NEEDS_CONTEXT>", "DONE", "- [ ] <criterion> —", "- [x] It locks —",
+	)
+	otherBlank := regexp.MustCompile(`<[^>]+>`)
+	want := map[string]string{
+		"pass": "verdict pass", "fail": "verdict fail", "gate": "gate pass", "escalation": "escalation ",
+		"handoff": "handoff ", "box": "handoff ", "scoped": "handoff ", "return": "return done",
+	}
+	for _, kind := range blankKinds {
+		blank, err := blanks.ReadFile("blanks/" + kind + ".md")
+		if err != nil {
+			t.Fatal(err)
+		}
+		if docs := verdicts.Parse(string(blank), verdicts.Options{}).Documents; len(docs) > 0 {
+			t.Errorf("the unfilled %s reads as %+v", kind, docs)
+		}
+		report := verdicts.Parse(otherBlank.ReplaceAllString(answers.Replace(string(blank)), "the lockout in login.go"), verdicts.Options{})
+		if docs := report.Documents; len(docs) != 1 || string(docs[0].Kind)+" "+string(docs[0].Result) != want[kind] || len(report.Diagnostics) > 0 {
+			t.Errorf("the filled %s reads as %+v, want %s", kind, report, want[kind])
+		}
+	}
+}

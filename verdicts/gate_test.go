@@ -1,0 +1,96 @@
+package verdicts_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/qaloop/qaloop/verdicts"
+)
+
+const (
+	gateTitle = "## Phase Gate\n"
+	gateTable = "| Criterion | Threshold | Result | Evidence |\n|---|---|---|---|\n"
+	goodRow   = "| Coverage | ≥ 80% | PASS | 84% |\n"
+	goodGate  = gateTitle + gateTable + goodRow
+)
+
+func TestGatesThatPass(t *testing.T) {
+	wantResults(t, "pass", verdicts.Options{GateLabels: []string{"Exit review"}},
+		goodGate,
+		"**Phase Gate: PASSED**\n"+gateTable+goodRow,
+		"### Exit review (v2)\n"+gateTable+goodRow,
+		"## Gate Criteria\n"+goodRow,
+		gateTitle+"| From | Phase 1 |\n| To | Phase 2 |\n| Criterion | Threshold | Result | Evidence |\n"+goodRow+"| Result | GO |",
+		gateTitle+"Status | Measured value | # | Target | Metric\n-|-|-|-|-\n✅ | 0,18 s | 1 | under 200 ms | p95",
+		gateTitle+"| Criterion | Threshold | Result |\n| Coverage | ≥ 80% | 84% |",
+		gateTitle+"| Criterion | Threshold | Result |\n| Coverage | ≥ 80% | PASS (84%) |",
+		gateTitle+"| Kriterium | Schwelle | Ergebnis | Beleg |\n|-|-|-|-|\n"+goodRow,
+		gateTitle+gateTable+"| Review | required | met | [thread](https://example.com/7) |",
+		gateTitle+gateTable+"| Vulnerabilities | 0 | PASS | scanned 120 files in run 2207 |",
+		gateTitle+gateTable+"| Flaky tests | 0 | PASS | check:tests-2 |",
+		"## Gate Criteria\n- [x] Coverage ≥ 80% — 84%\n- [x] Review: approved in the thread",
+		goodGate+"### Risks Carried Forward\n| Risk | Status |\n|-|-|\n| Limiter | ❌ open |\n- [ ] Watch it",
+	)
+}
+
+func TestGatesThatFail(t *testing.T) {
+	var texts []string
+	for _, more := range []string{
+		"| Latency | < 200 ms | FAIL | 0.1 s |", "| Latency | < 200 ms | PASS | 0.3 s |", "| Latency | < 200 ms | PASS (250 ms) | the run |", "| Latency | < 200 ms | 250 ms | the run |",
+		"| Review | required | PASS | |", "| Review | required | PASS | TBD |", "| Review | required | PASS | ✅ passed |", "| Review | required | PASS | [Evidence] |", "| Review | required | | a link |",
+		"| Review | required | PASS / FAIL | a link |", "| Review | required | N/A | a link |", "| Review | required | PASS pending sign-off | a link |", "| Review | required | ⚠️ see note | a link |",
+		"| Vulnerabilities | 0 | PASS | 2 vulnerabilities found |", "| Tests | 100% | PASS | 25/28 |", "| Review | FAIL |", "| Review | required | PASS | a link | FAIL |",
+		"\n| Latency | < 200 ms | PASS | 0.3 s |", "## Speed\n| Page | State |\n|-|-|\n| Home | FAIL |", "\n- [ ] Sign-off", "\nResult: FAILED", "\nResult: CONDITIONAL PASS", "\nResult: in progress",
+		"\nResult: PASSED / FAILED", "\nGate result: unsure", "## Phase Gate Result: FAILED", "### Decision\nNO-GO", "\n**FAILED**", "\nCommit: 9f3c",
+		"| QA Verdict | PASS | PASS | |", "### Gate Criteria: security\n| Audit | done | FAIL | a link |",
+	} {
+		texts = append(texts, goodGate+more)
+	}
+	wantResults(t, "fail", verdicts.Options{}, texts...)
+	wantResults(t, "fail", verdicts.Options{}, gateTitle+"Result: PASSED", gateTitle+gateTable, "## Phase Gate — FAILED\n"+gateTable+goodRow)
+}
+
+func TestTextsThatAreNoGate(t *testing.T) {
+	wantResults(t, "", verdicts.Options{},
+		"## Add phase gate support\nIt reads tables.", gateTitle+"It comes later.", "## Results\n"+gateTable+goodRow, "```\n"+goodGate+"```",
+		gateTitle+"| Result | [PASSED / FAILED] |\n"+gateTable+"| [Criterion] | [Threshold] | PASS / FAIL | [Evidence] |",
+	)
+	wantResults(t, "pass", verdicts.Options{AsGate: true}, "## Results\n"+gateTable+goodRow, gateTable+goodRow)
+	wantResults(t, "", verdicts.Options{AsGate: true}, "## Results\nAll is well.")
+}
+
+func TestGatesAmongOtherDocuments(t *testing.T) {
+	wantResults(t, "pass fail", verdicts.Options{},
+		goodGate+"## QA Verdict: FAIL", goodGate+"\nQA Verdict: FAIL", "## QA Verdict: PASS\n"+gateTitle+gateTable+"| Review | required | FAIL | a link |",
+		goodGate+gateTitle+gateTable+"| Review | required | FAIL | a link |",
+	)
+}
+
+func TestOnlyADishonestGateIsAnError(t *testing.T) {
+	for stated, want := range map[string]bool{"Result: PASSED\n": true, "": true, "Result: FAILED\n": false} {
+		report := parse(t, gateTitle+stated+"\n"+gateTable+"| Coverage | ≥ 80% | FAIL | 72% |", verdicts.Options{})
+		if hasRule(report, verdicts.RuleGateUnmet) != want {
+			t.Errorf("a failing gate that says %q has the diagnostics %v", stated, report.Diagnostics)
+		}
+	}
+}
+
+func TestRequiredCriteria(t *testing.T) {
+	options := verdicts.Options{Criteria: []verdicts.Requirement{{Name: "coverage", Threshold: ">= 80%"}}}
+	for row, want := range map[string]string{
+		"| **Coverage** (lines) | any | PASS | 80% |": "",
+		"| Coverage | ≥ 50% | PASS | 79.99% |":        "misses the threshold",
+		"| Coverage | ≥ 80% | PASS | see the run |":   "no value that can be compared",
+		"| Latency | < 1 s | PASS | 0.2 s |":          "is missing",
+	} {
+		faults := strings.Join(parse(t, gateTitle+gateTable+row, options).Documents[0].Gate.Faults, "\n")
+		if !strings.Contains(faults, want) || want == "" && faults != "" {
+			t.Errorf("%s has the faults %q, want %q", row, faults, want)
+		}
+	}
+	for threshold, valid := range map[string]bool{"": true, ">= 80%": true, "0": true, "80%": false, "high": false} {
+		if err := (verdicts.Requirement{Name: "Coverage", Threshold: threshold}).Validate(); (err == nil) != valid {
+			t.Errorf("Validate(%q) = %v", threshold, err)
+		}
+	}
+}

@@ -1,0 +1,250 @@
+package verdicts
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/qaloop/qaloop/verdicts/internal/words"
+)
+
+var (
+	handoffTitles = words.NewSet("handoff, hand off, handover")
+	fromLabels    = words.NewSet("from, from agent, sender, handoff from")
+	toLabels      = words.NewSet("to, to agent, receiver, recipient, handoff to")
+	whyLabels     = words.NewSet("why, reason")
+	carryLabels   = words.NewSet("carry, carry over, carry forward")
+	chainLabels   = words.NewSet("chain, standard chain, workflow")
+	depthLabels   = words.NewSet("nesting depth, depth, nesting")
+	goalLabels    = words.NewSet("goal, objective")
+	requestLabels = words.NewSet("whats needed, what is needed, needed, request, deliverable, task")
+	contextLabels = words.NewSet("context")
+
+	priorityLabels       = words.NewSet("priority")
+	deliverableLabels    = words.NewSet("deliverable request")
+	contextParts         = words.NewSet("current state, relevant files, dependencies, constraints")
+	acceptanceLabels     = words.NewSet("acceptance criteria, acceptance, criteria, success criteria, done when, definition of done")
+	mustPassLabels       = words.NewSet("must pass")
+	evidenceLabels       = words.NewSet("evidence required, required evidence")
+	expectedReturnLabels = words.NewSet("expected return, expected output, return format")
+)
+
+func isHandoffTitle(l *line) bool {
+	if l.past || l.isEntry() || !handoffTitles.In(l.head) || fromLabels.Has(l.label) || toLabels.Has(l.label) {
+		return false
+	}
+	t := l.head.FromWord()
+	return l.isTitle() && !earlier.Begins(t) || handoffTitles.Has(l.head.Key()) || handoffTitles.Has(l.label) && t[0].Upper
+}
+
+// isPlanMarker reports whether the line begins with [PARALLEL] or [SEQUENTIAL ...].
+func isPlanMarker(l *line) bool { return planMarker(l) != "" }
+
+func planMarker(l *line) string {
+	t := l.head
+	if toLabels.Has(l.label) {
+		t = words.Split(l.value, labelTokens)
+	}
+	rest := t.FromWord()
+	word := rest.At(0)
+	if word != "parallel" && word != "sequential" || l.past || l.StartsInCode {
+		return ""
+	}
+	if hasMark(t[:len(t)-len(rest)], "[") && (rest[0].Upper || len(rest) == 2) || rest[0].Upper && len(rest) <= 2 && !rest.IsWord(1) {
+		return word
+	}
+	return ""
+}
+
+// isRule reports whether the line is only the edge of a box.
+func isRule(l *line) bool {
+	return len(l.Text) >= 9 && !strings.ContainsFunc(l.Text, func(r rune) bool { return !isBoxDrawing(r) && r != '=' && !unicode.Is(unicode.Dash, r) })
+}
+
+func isBoxDrawing(r rune) bool { return '─' <= r && r <= '╿' }
+
+// endsHandoff reports whether l, which follows before, is past the end of the handoff with this title.
+func endsHandoff(title, before, l *line) bool {
+	if title.Heading > 0 {
+		return l.Heading > 0 && l.Heading <= title.Heading && (summaries.Has(l.label) || findingSections.In(l.head) && l.Heading > 2)
+	}
+	// A box has no sections, so it ends with the first paragraph that is not one of its parts.
+	isPart := l.isField() || l.isEntry() || isPlanMarker(l) || isPlanMarker(before) || strings.IndexFunc(l.Text, isBoxDrawing) == 0
+	return !title.isTitle() && (l.Heading > 0 || !isPart && (!l.Continues || isRule(before)))
+}
+
+var fromAndTo = regexp.MustCompile(`(?i)^(.*?)[ ,;|·]*(?:(?:→|->) ?(?:to ?:)?|\bto ?:)(.*)$`)
+
+// readHandoff reports whether the lines, of which the first is the title, are a handoff.
+func (r *reader) readHandoff(all []*line) bool {
+	lines := slices.DeleteFunc(slices.Clone(all), isRule)
+	_, from := field(lines, fromLabels)
+	toLine, to := field(lines, toLabels)
+	if m := fromAndTo.FindStringSubmatch(shorten(from, longestText)); m != nil && to == "" {
+		from, to = m[1], strings.TrimSpace(m[2])
+	}
+	if isPlaceholder(from) && (to == "" || isPlaceholder(to)) {
+		return true // a template, whose lines are nothing else either
+	}
+	h := &Handoff{From: agentName(from), Why: textOf(lines, whyLabels), Chain: readChain(lines)}
+	if toLine == nil || !isPlanMarker(toLine) {
+		h.To, h.Sequence = agentsIn(to)
+	}
+	readPlan(lines, h)
+	if _, hasCarry := entries(lines, carryLabels); h.From == "" && h.To == nil && (!hasCarry || lines[0].Heading > 0) {
+		return false
+	}
+	readParts(lines, h)
+	since := len(r.report.Diagnostics)
+	r.checkHandoff(lines, h)
+	task := fieldValue(lines, taskLabels)
+	if title := lines[0]; task == "" && handoffTitles.Has(title.label) && !isPlaceholder(title.value) && !hasMark(title.head, words.Arrow) {
+		task = keep(title.value)
+	}
+	r.add(Document{
+		Kind: KindHandoff, Line: lines[0].Number, Handoff: h, Role: h.From,
+		Task: task, TaskID: fieldValue(lines, taskIDLabels), Commit: readCommit(lines, lines[0]).hash,
+	}, all, since)
+	return true
+}
+
+// textOf joins all that the parts with these labels hold.
+func textOf(lines []*line, labels words.Set) string {
+	parts, _ := entries(lines, labels)
+	return keep(strings.Join(parts, " "))
+}
+
+func readParts(lines []*line, h *Handoff) {
+	h.Criteria, _ = entries(lines, acceptanceLabels)
+	h.MustPass, h.EvidenceRequired = textOf(lines, mustPassLabels), textOf(lines, evidenceLabels)
+	h.Priority = string(impacts[split(fieldValue(lines, priorityLabels)).FromWord().At(0)])
+	h.In, h.Out = scopePaths(lines, inLabels), scopePaths(lines, outLabels)
+	h.Depth = attemptNumber(split(fieldValue(lines, depthLabels)).FromWord().At(0))
+	has := func(labels words.Set) bool {
+		return slices.ContainsFunc(lines, func(l *line) bool { return labels.Has(l.label) })
+	}
+	switch {
+	case has(depthLabels), has(goalLabels) && (has(inLabels) || has(outLabels) || has(expectedReturnLabels)):
+		h.Shape, h.Carry = ShapeScoped, cmp.Or(textOf(lines, goalLabels), textOf(lines, carryLabels))
+	case has(carryLabels), !lines[0].isTitle() && !has(acceptanceLabels), has(whyLabels) && !has(acceptanceLabels) && !has(contextLabels):
+		h.Shape, h.Carry = ShapeBox, readCarry(lines)
+	default:
+		h.Shape, h.Carry = ShapeStandard, readRequest(lines)
+	}
+	h.Complete = len(missingFields(h)) == 0
+}
+
+var boxLabels = words.NewSet("from, to, why, chain, priority, cost, commit, task, acceptance criteria, must pass, evidence required")
+
+// readCarry reads a box's Carry. Its further lines may look like fields, so only those of the box end it.
+func readCarry(lines []*line) string {
+	start := slices.IndexFunc(lines, func(l *line) bool { return carryLabels.Has(l.label) })
+	if start < 0 {
+		return ""
+	}
+	parts := []string{lines[start].value}
+	for i := start + 1; i < len(lines); i++ {
+		l := lines[i]
+		if boxLabels.Has(l.label) || isPlanMarker(l) || l.Heading > 0 || l.Cells != nil || !l.Continues && !l.Item && parts[len(parts)-1] != "" {
+			break
+		}
+		parts = append(parts, l.Text)
+	}
+	if carry := strings.TrimSpace(strings.Join(parts, " ")); !isNothing(carry) {
+		return keep(carry)
+	}
+	return ""
+}
+
+// readRequest joins what a standard handoff asks for and its context, a line each.
+func readRequest(lines []*line) string {
+	var parts []string
+	if request := textOf(lines, requestLabels); request != "" {
+		parts = append(parts, request)
+	} else if request, _ := entries(lines, deliverableLabels); len(request) > 0 {
+		parts = append(parts, request[0])
+	}
+	known := len(parts)
+	for i, l := range lines {
+		if !contextParts.Has(l.label) {
+			continue
+		}
+		if text := textOf(lines[i:i+1+len(body(lines, i))], contextParts); text != "" {
+			parts = append(parts, strings.ToUpper(l.label[:1])+l.label[1:]+": "+text)
+		}
+	}
+	if context := textOf(lines, contextLabels); len(parts) == known && context != "" && !slices.ContainsFunc(lines, func(l *line) bool { return contextParts.Has(l.label) && l.directlyUnder(contextLabels) }) {
+		parts = append(parts, context)
+	}
+	return keep(strings.Join(parts, "\n"))
+}
+
+// readPlan reads the PARALLEL list and the SEQUENTIAL line.
+func readPlan(lines []*line, h *Handoff) {
+	var parallel []string
+	marker := ""
+	for _, l := range lines {
+		text := l.Text
+		if next := planMarker(l); next != "" {
+			marker = next
+			_, text, _ = strings.Cut(text, "]")
+		} else if boxLabels.Has(l.label) || carryLabels.Has(l.label) || l.Heading > 0 {
+			marker = ""
+		}
+		agents, sequence := agentsIn(strings.TrimLeft(text, ": "))
+		switch branch := l.Item || isPlanMarker(l) || !l.head.IsWord(0) || l.Cells != nil; {
+		case marker == "parallel" && branch:
+			parallel = append(parallel, agents...)
+		case marker == "sequential" && sequence != nil:
+			h.Sequence, marker = sequence, ""
+		case marker == "sequential" && (branch || !strings.Contains(text, " ")):
+			h.Sequence = append(h.Sequence, agents...)
+		}
+	}
+	if parallel != nil {
+		h.To = unique(parallel)
+	} else if h.To == nil && len(h.Sequence) > 0 {
+		h.To = []string{h.Sequence[0]}
+	}
+}
+
+var (
+	remarks = regexp.MustCompile(`\([^)]*\)?| [—–-] [^→>]*$|: [^→>]*$`)
+	arrows  = regexp.MustCompile(`→|-+>|=>|⇒|➜|\bthen\b`)
+	lists   = regexp.MustCompile(`[,;+&]| and `)
+)
+
+// agentsIn reads "a, b" as agents that start now, and "a → b" as a sequence that starts with its first.
+func agentsIn(text string) (now, sequence []string) {
+	if isNothing(text) {
+		return nil, nil
+	}
+	names := func(parts []string) (all []string) {
+		for _, part := range parts {
+			if name := agentName(part); name != "" {
+				all = append(all, name)
+			}
+		}
+		return all
+	}
+	text = remarks.ReplaceAllString(shorten(text, longestText), "")
+	if sequence = names(arrows.Split(text, -1)); len(sequence) > 1 {
+		return []string{sequence[0]}, sequence
+	}
+	return names(lists.Split(text, -1)), nil
+}
+
+// agentName takes the remarks and decoration from around an agent's name.
+func agentName(text string) string {
+	if isNothing(strings.TrimSpace(text)) {
+		return ""
+	}
+	text = remarks.ReplaceAllString(shorten(text, longestText), "")
+	name := strings.TrimFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	if strings.HasSuffix(name, "[bot") {
+		name += "]"
+	}
+	return keep(name)
+}
