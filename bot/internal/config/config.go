@@ -152,5 +152,10 @@ func (c Config) Reading() verdicts.Options {
 	for _, criterion := range c.Gate.Criteria {
 		options.Criteria = append(options.Criteria, verdicts.Requirement{Name: criterion.Name, Threshold: criterion.Threshold})
 	}
+	for _, agent := range c.Agents {
+		for _, word := range agent.Verdicts {
+			options.VerdictWords = append(options.VerdictWords, word.Verdict)
+		}
+	}
 	return options
 }

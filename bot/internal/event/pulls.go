@@ -10,7 +10,7 @@ import (
 
 // ownLabel matches the labels that qaloop keeps. Another, even under "qa:", may be named in the
 // configuration, and so change a result.
-var ownLabel = regexp.MustCompile(`^qa:(attempt-\d+|escalated|gate)$`)
+var ownLabel = regexp.MustCompile(`^qa:(attempt-\d+|escalated|gate|scope|routed)$`)
 
 func (e *Event) readPull(p *payload) error {
 	pr := &p.PullRequest

@@ -7,6 +7,7 @@ import (
 
 	"github.com/qaloop/qaloop/bot/internal/pull"
 	"github.com/qaloop/qaloop/bot/internal/record"
+	"github.com/qaloop/qaloop/verdicts"
 )
 
 // bindBlock returns the commit that a blocking document is about. Where that is in doubt, as with a commit
@@ -66,12 +67,6 @@ func (e *evaluation) provenHead(moment time.Time) (pull.SHA, bool) {
 	return sha, proven
 }
 
-// onHead reports whether an entry is about the code at the head.
-func (e *evaluation) onHead(entry *record.Entry) bool { return e.sameCode(entry.Commit, e.pr.Head) }
-
-// sameCode reports whether what was said of one commit holds for the other.
-func (e *evaluation) sameCode(a, b pull.SHA) bool { return a == b }
-
 // whyStale says why a passing document that still stands does not cover the head, or nothing if it does.
 func (e *evaluation) whyStale(entry *record.Entry) string {
 	p := e.standing[entry]
@@ -121,4 +116,9 @@ func (e *evaluation) follows(a, b *record.Entry) bool {
 		return a.Source.Place == b.Source.Place && a.Source.ID > b.Source.ID
 	}
 	return a.At.After(b.At)
+}
+
+// spoken reports whether a verdict is its reviewer's word: a PASS only while it stands, any other for good.
+func (e *evaluation) spoken(verdict *record.Entry) bool {
+	return verdict.Verdict.Result != verdicts.Pass || e.standing[verdict] != nil
 }

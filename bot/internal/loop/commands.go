@@ -108,13 +108,18 @@ func (e *evaluation) obey(text pull.Comment, key string, c command) (refusal str
 			return ""
 		}
 		return "only the author, reviewers and maintainers can ask for a recheck."
+	case c.verb == "rerun":
+		if author.Bot() || !e.trusted(author) && !e.maintainer(author) {
+			return "only a person who is a reviewer or a maintainer can start an agent again."
+		}
 	case c.verb != "retry" && c.verb != "override" && c.verb != "drop":
 		// An escalated pull request's summary must not teach agents the way out.
 		return "qaloop has no such command. Its manual lists them under \"Escalation\"."
 	case !e.maintainer(author):
 		return e.whyNoMaintainer(author)
-	case slices.Contains(text.Reactions, pull.Refused) && !slices.Contains(text.Reactions, pull.Accepted):
-		// The reaction remembers, so that a command does not spring to life when its author is promoted.
+	}
+	// The reaction remembers, so that a command does not spring to life when its author is promoted.
+	if slices.Contains(text.Reactions, pull.Refused) && !slices.Contains(text.Reactions, pull.Accepted) {
 		return "it could not be carried out when it was posted. Post it again if it is still wanted."
 	}
 
@@ -124,6 +129,8 @@ func (e *evaluation) obey(text pull.Comment, key string, c command) (refusal str
 		entry.Decision, refusal = e.retry(c.rest)
 	case "override":
 		entry.Decision, entry.Commit, refusal = e.override(c.rest, text.CreatedAt)
+	case "rerun":
+		entry.Rerun, refusal = e.rerun(c.rest)
 	default:
 		entry.Decision, refusal = e.drop(c.rest)
 	}

@@ -7,7 +7,8 @@
 //  2. read every text, and see which recorded documents still stand (reading.go);
 //  3. replay the record's log into tasks and counts (tally.go);
 //  4. enter what is new, oldest first (verdict.go, gate.go, commands.go, boxes.go);
-//  5. list what blocks, and take the worst (status.go).
+//  5. start the agents that the new entries call for (routing.go);
+//  6. list what blocks, and take the worst (status.go).
 package loop
 
 import (
@@ -18,6 +19,8 @@ import (
 	"github.com/qaloop/qaloop/bot/internal/config"
 	"github.com/qaloop/qaloop/bot/internal/pull"
 	"github.com/qaloop/qaloop/bot/internal/record"
+	"github.com/qaloop/qaloop/bot/internal/routing"
+	"github.com/qaloop/qaloop/verdicts"
 )
 
 // evaluation is the working state of one call to Decide.
@@ -27,6 +30,8 @@ type evaluation struct {
 
 	config    config.Config
 	configErr error
+	agents    []routing.Agent
+	reading   verdicts.Options
 
 	summary *pull.Comment
 	record  record.Record
@@ -39,10 +44,14 @@ type evaluation struct {
 	entries map[entryID]*record.Entry
 	// standing holds the entries whose text is still there and, for those that pass, still counts.
 	standing map[*record.Entry]*posting
+	// evidence is what was looked up for the passing documents on the head.
+	evidence map[*record.Entry][]Evidence
 	// arrivals are the new things to enter.
 	arrivals []arrival
 	// ownPass is when the author last posted a PASS that does not count for being their own.
 	ownPass time.Time
+	// broken are the rules on the whole thread that report an error.
+	broken []Reason
 
 	out Decision
 }
@@ -59,15 +68,23 @@ type arrival struct {
 }
 
 // Decide applies the rules. Where they need a fact that the snapshot lacks, the decision is an error whose
-// Needs say what to look up before deciding again.
-func Decide(pr *pull.Snapshot, seen pull.Observations) Decision {
+// Needs say what to look up before deciding again. The agents apply where the configuration declares none.
+func Decide(pr *pull.Snapshot, seen pull.Observations, agents ...routing.Agent) Decision {
 	e := &evaluation{
 		pr:       pr,
 		seen:     seen,
 		entries:  map[entryID]*record.Entry{},
 		standing: map[*record.Entry]*posting{},
+		tally:    tally{spent: map[string]routing.Money{}},
+		evidence: map[*record.Entry][]Evidence{},
 	}
 	e.config, e.configErr = readConfig(pr.Config)
+	if e.agents = e.config.Agents; len(e.agents) == 0 {
+		e.agents = agents
+	}
+	wired := e.config
+	wired.Agents = e.agents
+	e.reading = wired.Reading()
 
 	var newer *record.NewerError
 	if err := e.recall(); errors.As(err, &newer) {
@@ -75,6 +92,7 @@ func Decide(pr *pull.Snapshot, seen pull.Observations) Decision {
 	}
 	e.heads = placeHeads(pr, e.record.Heads, seen.Pushes)
 	e.record.Heads = e.heads.remembered()
+	e.measureHead()
 
 	e.readTexts()
 	for _, entry := range e.record.Log {
@@ -87,6 +105,7 @@ func Decide(pr *pull.Snapshot, seen pull.Observations) Decision {
 	e.rebuildIfChanged()
 	e.escalateIfOverdue()
 	e.readBoxes()
+	e.route()
 
 	e.conclude()
 	if !e.out.Needs.None() {
@@ -117,6 +136,7 @@ func (e *evaluation) later(at time.Time, enter func()) {
 
 // enter adds an entry to the record and counts it.
 func (e *evaluation) enter(entry *record.Entry) {
+	entry.Unrouted = true
 	e.record.Log = append(e.record.Log, entry)
 	e.entries[entryID{entry.Source, entry.Key}] = entry
 	e.count(entry)
@@ -129,6 +149,9 @@ func (e *evaluation) conclude() {
 	out.Reasons = e.reasons()
 	out.Tasks = e.taskViews()
 	out.Gates = e.gateViews()
+	out.Evidence = e.citedEvidence()
+	out.Handoffs = Handoffs{Thread: e.currentThread(), Scopes: e.scopes(), Criteria: e.acceptanceCriteria()}
+	out.Runs, out.Spent = e.tally.runs, e.tally.spent
 	out.Attempt = e.tally.worstCount()
 	out.Decisions = e.tally.decisions
 	out.Escalation = e.escalationView()
@@ -138,4 +161,5 @@ func (e *evaluation) conclude() {
 	out.Deferred = e.configErr != nil
 	e.noteStalePasses()
 	e.noteMiscounts()
+	e.noteDeafAgents()
 }

@@ -4,6 +4,7 @@ import (
 	"github.com/qaloop/qaloop/bot/internal/config"
 	"github.com/qaloop/qaloop/bot/internal/pull"
 	"github.com/qaloop/qaloop/bot/internal/record"
+	"github.com/qaloop/qaloop/bot/internal/routing"
 )
 
 // A Decision is how a pull request stands, why, and what GitHub should show.
@@ -30,14 +31,23 @@ type Decision struct {
 	// Awaited are the required roles that have not passed the head.
 	Awaited []config.RequiredReviewer
 	Gates   []Gate
+	// Evidence is what the PASSes on the head verified, where they cite anything. Cited names the checks
+	// and workflow runs whose end could change the decision.
+	Evidence []Evidence
+	Cited    []string
 	// Escalation is set while a maintainer's decision is awaited, even on an overridden head.
 	Escalation *Escalation
 	Decisions  []*record.Entry
-	Warnings   []Note
-	Ignored    []Note
+	Handoffs   Handoffs
+	// Runs are all the agents' runs, made or withheld, and Spent is what each agent has spent here.
+	Runs     []*record.Entry
+	Spent    map[string]routing.Money
+	Warnings []Note
+	Ignored  []Note
 
 	Labels    LabelPlan
 	Issue     IssuePlan
+	Starts    []Start
 	Reactions []Answer
 }
 
@@ -52,7 +62,7 @@ func (d Decision) Escalated() bool { return d.Escalation != nil && d.Cause() != 
 
 // WantsSummary reports whether there is anything to say or remember beyond the status.
 func (d Decision) WantsSummary() bool {
-	return d.Summary != nil || len(d.Record.Log)+len(d.Ignored) > 0 || d.State() == pull.Error || d.State() == pull.Failure
+	return d.Summary != nil || len(d.Record.Log)+len(d.Ignored)+len(d.Warnings) > 0 || d.State() == pull.Error || d.State() == pull.Failure
 }
 
 // Cause names a kind of reason.
@@ -60,23 +70,26 @@ type Cause string
 
 // The causes, in the order of the status table.
 const (
-	ReadFailed    Cause = "read-failed"
-	WriteFailed   Cause = "write-failed"
-	NewerRecord   Cause = "newer-record"
-	Overridden    Cause = "overridden"
-	InvalidConfig Cause = "invalid-config"
-	Escalated     Cause = "escalated"
-	RecordChanged Cause = "record-changed"
-	OutOfScope    Cause = "out-of-scope"
-	Failed        Cause = "failed"
-	GateFailed    Cause = "gate-failed"
-	RuleBroken    Cause = "rule-broken"
-	Held          Cause = "held"
-	TaskOpen      Cause = "task-open"
-	NoPass        Cause = "no-pass"
-	RoleAwaited   Cause = "role-awaited"
-	GateAwaited   Cause = "gate-awaited"
-	Passed        Cause = "passed"
+	ReadFailed      Cause = "read-failed"
+	WriteFailed     Cause = "write-failed"
+	NewerRecord     Cause = "newer-record"
+	Overridden      Cause = "overridden"
+	InvalidConfig   Cause = "invalid-config"
+	Escalated       Cause = "escalated"
+	RecordChanged   Cause = "record-changed"
+	OutOfScope      Cause = "out-of-scope"
+	Failed          Cause = "failed"
+	GateFailed      Cause = "gate-failed"
+	EvidenceFalse   Cause = "evidence-false"
+	RuleBroken      Cause = "rule-broken"
+	Held            Cause = "held"
+	AgentBlocked    Cause = "agent-blocked"
+	TaskOpen        Cause = "task-open"
+	NoPass          Cause = "no-pass"
+	EvidenceAwaited Cause = "evidence-awaited"
+	RoleAwaited     Cause = "role-awaited"
+	GateAwaited     Cause = "gate-awaited"
+	Passed          Cause = "passed"
 )
 
 // A Reason says why the status is what it is, and what to do about it.
@@ -126,6 +139,8 @@ type Gate struct {
 	*record.Entry
 	// Current means that it is about the head and, if it passes, that it counts.
 	Current bool
+	// Evidence has a line for each row, if the gate's evidence was looked up.
+	Evidence []Evidence
 }
 
 // LabelPlan is the difference between the labels and the decision. Remove comes first.

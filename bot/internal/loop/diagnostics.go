@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/qaloop/qaloop/bot/internal/config"
+	"github.com/qaloop/qaloop/bot/internal/contract"
 	"github.com/qaloop/qaloop/bot/internal/pull"
 	"github.com/qaloop/qaloop/bot/internal/record"
 	"github.com/qaloop/qaloop/verdicts"
@@ -13,28 +14,53 @@ import (
 // maxErrors bounds the diagnostics that one document adds to the record.
 const maxErrors = 5
 
-// rules describes the reader's rules by name.
-var rules = func() map[verdicts.Rule]verdicts.RuleInfo {
-	byName := map[verdicts.Rule]verdicts.RuleInfo{}
+// fixed holds the rules that speak through a document's result, so that their level cannot be changed.
+var fixed = func() map[verdicts.Rule]bool {
+	rules := map[verdicts.Rule]bool{}
 	for _, info := range verdicts.Rules() {
-		byName[info.Rule] = info
+		rules[info.Rule] = info.Fixed
 	}
-	return byName
+	return rules
 }()
 
-// level is a rule's severity in this repository.
-func (e *evaluation) level(rule verdicts.Rule) verdicts.Severity {
-	if level, set := e.config.Rules[rule]; set {
-		return level
+func (e *evaluation) level(rule verdicts.Rule) verdicts.Severity { return e.reading.Level(rule) }
+
+// A misstep is a rule that is broken, how, and what to do. The last two are phrases in lower case.
+type misstep struct {
+	rule       verdicts.Rule
+	fault, fix string
+}
+
+// flag reports a rule that needs the pull request to check, at its configured level.
+func (e *evaluation) flag(about *record.Entry, m misstep) {
+	rule, fault, fix := m.rule, m.fault, m.fix
+	switch e.level(rule) {
+	case verdicts.Warning:
+		e.warn(about, fmt.Sprintf("%s; %s (`%s`)", capitalised(fault), fix, rule))
+	case verdicts.Error:
+		e.broken = append(e.broken, Reason{
+			State: pull.Failure, Cause: RuleBroken, Source: about.Source,
+			Brief: fmt.Sprintf("The rule %s is broken: %s.", rule, fix),
+			Why:   fmt.Sprintf("%s (`%s`).", capitalised(fault), rule),
+			Next:  capitalised(fix) + ".",
+		})
+	default:
 	}
-	return rules[rule].Default
+}
+
+func (e *evaluation) flagBreaches(about *record.Entry, breaches ...contract.Breach) {
+	for _, breach := range breaches {
+		if len(breach.Paths) > 0 {
+			e.flag(about, misstep{breach.Rule, breach.What + ": " + codeList(clipAll(breach.Paths, len(breach.Paths), maxName), maxErrors), breach.Fix})
+		}
+	}
 }
 
 func errorsOf(p *posting) []record.Error {
 	var errs []record.Error
 	for _, diagnostic := range p.diagnostics {
 		// A failing gate's faults already say what its fixed rules do.
-		explained := p.Kind == verdicts.KindGate && p.Result == verdicts.Fail && rules[diagnostic.Rule].Fixed
+		explained := p.Kind == verdicts.KindGate && p.Result == verdicts.Fail && fixed[diagnostic.Rule]
 		if diagnostic.Severity == verdicts.Error && !explained && len(errs) < maxErrors {
 			errs = append(errs, record.Error{Rule: diagnostic.Rule, Line: diagnostic.Line, Message: clip(diagnostic.Message, maxSentence)})
 		}
@@ -50,25 +76,26 @@ func diagnosis(rule verdicts.Rule, line int, message string) string {
 // on their warnings. Fixed rules speak through a document's result instead.
 func (e *evaluation) ruleReasons() []Reason {
 	var reasons []Reason
-	for i, entry := range e.record.Log {
+	for _, entry := range e.record.Log {
 		p := e.standing[entry]
-		if len(entry.Errors) == 0 && (p == nil || !e.onHead(entry)) || e.retired(entry) || e.replaced(entry, e.record.Log[i+1:]) {
+		if len(entry.Errors) == 0 && (p == nil || len(p.diagnostics) == 0) {
 			continue
 		}
-		if p != nil && e.onHead(entry) {
+		// A push leaves behind what was said of the old head, but neither a handoff nor a leaked secret.
+		current := entry.Handoff != nil || entry.Report != nil || e.onHead(entry)
+		if !current && len(entry.Errors) == 0 || e.retired(entry) || e.replaced(entry) {
+			continue
+		}
+		if p != nil && current {
 			for _, diagnostic := range p.diagnostics {
 				if diagnostic.Severity == verdicts.Warning {
 					e.warn(entry, diagnosis(diagnostic.Rule, diagnostic.Line, diagnostic.Message))
 				}
 			}
 		}
-		var broken []record.Error
-		for _, err := range entry.Errors {
-			outlivesPush := err.Rule == verdicts.RuleSecret || entry.Verdict == nil && entry.Gate == nil
-			if (outlivesPush || e.onHead(entry)) && !rules[err.Rule].Fixed && e.level(err.Rule) == verdicts.Error {
-				broken = append(broken, err)
-			}
-		}
+		broken := slices.DeleteFunc(slices.Clone(entry.Errors), func(err record.Error) bool {
+			return !current && err.Rule != verdicts.RuleSecret || fixed[err.Rule] || e.level(err.Rule) != verdicts.Error
+		})
 		if len(broken) > 0 {
 			reasons = append(reasons, ruleBroken(entry, broken))
 		}
@@ -97,16 +124,20 @@ func (e *evaluation) retired(entry *record.Entry) bool {
 	return entry.Verdict != nil && len(entry.Verdict.Tasks) > 0 && e.tally.task(entry.Verdict.Tasks[0]).dropped
 }
 
-// replaced reports whether a document's author has since posted another of its kind.
-func (e *evaluation) replaced(entry *record.Entry, since []*record.Entry) bool {
-	return slices.ContainsFunc(since, func(other *record.Entry) bool {
-		switch {
-		case entry.Verdict != nil && other.Verdict != nil:
-			return e.sameReviewer(entry, other) && e.follows(other, entry)
-		case entry.Gate != nil && other.Gate != nil:
-			return entry.By.Is(other.By) && e.follows(other, entry)
+// replaced reports whether a document's author has since posted another of its kind. An agent that should
+// not have handed off at all makes up for it with its return.
+func (e *evaluation) replaced(entry *record.Entry) bool {
+	return slices.ContainsFunc(e.record.Log, func(other *record.Entry) bool {
+		if !other.By.Is(entry.By) || !e.follows(other, entry) {
+			return false
 		}
-		return false
+		switch {
+		case entry.Verdict != nil:
+			return other.Verdict != nil && e.sameReviewer(entry, other) && (e.spoken(other) || len(other.Errors)+len(other.Disproved) > 0)
+		case entry.Handoff != nil:
+			return other.Handoff != nil && other.Handoff.Authentic && sameSender(other, entry) || other.Return != nil && e.standing[other] != nil
+		}
+		return e.standing[other] != nil && (entry.Gate != nil && other.Gate != nil || entry.Return != nil && other.Return != nil || entry.Report != nil && other.Report != nil)
 	})
 }
 

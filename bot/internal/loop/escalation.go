@@ -15,8 +15,10 @@ type Escalation struct {
 	// Tasks names the task that ran out of attempts, or those that failed in a row.
 	Tasks         []string
 	Failed, Limit int
-	History       []Attempt
-	RootCause     RootCause
+	// Runs, if not 0, is the number of agents started that caused it.
+	Runs      int
+	History   []Attempt
+	RootCause RootCause
 	// Quote is the Root Cause of an agent's own report, if one was posted.
 	Quote Note
 }
@@ -81,11 +83,12 @@ func (e *evaluation) escalateIfOverdue() {
 	}
 }
 
-// readReport keeps the latest Escalation Report that an agent posted. It is quoted, and decides nothing.
+// readReport keeps an Escalation Report that an agent posted. Its Root Cause is quoted, and decides nothing.
 func (e *evaluation) readReport(p *posting) {
-	if p.current && !p.text.Tampered() && p.RootCause != "" {
-		e.tally.report = p
-	}
+	e.keep(p, func(entry *record.Entry) {
+		entry.Report.RootCause, entry.Errors = clip(p.RootCause, maxParagraph), errorsOf(p)
+		e.standing[entry] = p
+	}, func(entry *record.Entry) { entry.Report = &record.Report{} }, e.enter)
 }
 
 // history groups the FAILs that led to an escalation: a task's by attempt, a streak's by commit.
@@ -133,8 +136,15 @@ func (e *evaluation) escalationView() *Escalation {
 			}
 		}
 	}
-	if p := e.tally.report; p != nil {
-		view.Quote = Note{Source: p.text.Source, By: p.text.Author, Text: clip(p.RootCause, maxParagraph)}
+	if recorded.Runs > 0 {
+		view.Runs, view.Failed = recorded.Runs, e.tally.worstCount()
+		view.RootCause = RootCause{fmt.Sprintf("Agents were started %d times (handoffs.max_runs), and another start was due. "+
+			"The loop goes round without ending; the summary lists the runs.", recorded.Runs), record.Revise}
+	}
+	for _, entry := range e.record.Log {
+		if entry.Report != nil && entry.Report.RootCause != "" && e.standing[entry] != nil {
+			view.Quote = Note{Source: entry.Source, By: entry.By, Text: entry.Report.RootCause}
+		}
 	}
 	return view
 }

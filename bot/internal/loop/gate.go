@@ -42,17 +42,13 @@ func (e *evaluation) readGate(p *posting) {
 	update := func(entry *record.Entry) {
 		entry.Gate, entry.Errors = describeGate(p), errorsOf(p)
 		entry.Commit = cmp.Or(entry.Commit, commit)
-		if !passes || refusal == "" && len(entry.Errors) == 0 {
+		if !passes || refusal == "" && len(entry.Errors) == 0 && e.proven(entry, p) {
 			e.standing[entry] = p
 		}
 	}
 	e.keep(p, update, func(entry *record.Entry) {
 		entry.Gate, entry.Errors, entry.Commit = describeGate(p), errorsOf(p), commit
-		if p.current {
-			update(entry)
-		}
-		e.enter(entry)
-	})
+	}, e.enter)
 }
 
 func describeGate(p *posting) *record.Gate {
@@ -85,7 +81,8 @@ func describeGate(p *posting) *record.Gate {
 func (e *evaluation) failingGates() []*record.Entry {
 	var failing []*record.Entry
 	for _, gate := range e.tally.gates {
-		replaced := gate.Gate.Passed || slices.ContainsFunc(e.tally.gates, func(other *record.Entry) bool {
+		sound := gate.Gate.Passed && (!gate.Unproven || e.onHead(gate))
+		replaced := sound || slices.ContainsFunc(e.tally.gates, func(other *record.Entry) bool {
 			return other.Gate.Passed && e.standing[other] != nil &&
 				(gate.Gate.Phases == "" || gate.Gate.Phases == other.Gate.Phases) && e.supersedes(other, gate)
 		})
@@ -130,7 +127,10 @@ func (e *evaluation) gateReasons() []Reason {
 		}
 		reasons = append(reasons, reason)
 	}
-	if len(reasons) > 0 || slices.ContainsFunc(e.tally.gates, e.gatePassesHead) {
+	answered := func(gate *record.Entry) bool {
+		return e.gatePassesHead(gate) || len(gate.Disproved) > 0 && e.onHead(gate) && !e.restated(gate, true)
+	}
+	if len(reasons) > 0 || slices.ContainsFunc(e.tally.gates, answered) {
 		return reasons
 	}
 
@@ -172,7 +172,7 @@ func (e *evaluation) gateViews() []Gate {
 	}
 	var views []Gate
 	for _, gate := range shown {
-		views = append(views, Gate{Entry: gate, Current: e.gatePassesHead(gate) || !gate.Gate.Passed && e.onHead(gate)})
+		views = append(views, Gate{Entry: gate, Evidence: e.evidence[gate], Current: e.gatePassesHead(gate) || !gate.Gate.Passed && e.onHead(gate)})
 	}
 	return views
 }

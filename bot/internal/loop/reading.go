@@ -34,10 +34,13 @@ func (p *posting) writtenAt() time.Time {
 
 // id is the same for two versions of a document unless they differ in what they conclude, or about what.
 func (p *posting) id() entryID {
-	parts := []string{string(p.Kind), string(p.Result), p.Commit, markdown.Fold(p.TaskID), markdown.Fold(p.Task),
+	parts := []string{string(p.Kind), string(p.Result), p.Word, p.Commit, markdown.Fold(p.TaskID), markdown.Fold(p.Task),
 		markdown.Fold(p.Role), fmt.Sprint(p.Attempt)}
 	if p.Gate != nil {
 		parts = append(parts, phases(p.Gate))
+	}
+	if h := p.Handoff; h != nil {
+		parts = append(parts, fmt.Sprintf("%q %q %q %q %d", h.From, h.To, h.In, h.Out, h.Depth))
 	}
 	return entryID{p.text.Source, digest(parts...)}
 }
@@ -86,7 +89,7 @@ func (e *evaluation) readTexts() {
 
 // ours reports whether qaloop wrote the text, under this account or as the Action before it.
 func (e *evaluation) ours(text pull.Comment) bool {
-	return pull.IsSummary(text.Body) && (text.Author.Is(e.pr.Self) || text.Author.Bot())
+	return (pull.IsSummary(text.Body) || pull.IsStart(text.Body)) && (text.Author.Is(e.pr.Self) || text.Author.Bot())
 }
 
 func (e *evaluation) readDocuments(text pull.Comment, current bool) {
@@ -94,7 +97,7 @@ func (e *evaluation) readDocuments(text pull.Comment, current bool) {
 	if e.configErr != nil || e.ours(text) {
 		return
 	}
-	report := verdicts.Parse(text.Body, e.config.Reading())
+	report := verdicts.Parse(text.Body, e.reading)
 	postings := e.postings(text, report)
 	for _, p := range postings {
 		p.current = current
@@ -171,16 +174,20 @@ func (e *evaluation) readPosting(p *posting) {
 		e.readGate(p)
 	case verdicts.KindEscalation:
 		e.readReport(p)
+	case verdicts.KindHandoff:
+		e.readHandoff(p)
+	case verdicts.KindReturn:
+		e.readReturn(p)
 	}
 }
 
-// keep makes sure that the record holds p: at once if it did already, or else in its turn, when create
-// makes the entry and then enters it. While p is the text as its author last left it, update runs on the entry.
-func (e *evaluation) keep(p *posting, update func(*record.Entry), create func(*record.Entry)) {
+// keep makes sure that the record holds p. If it is new, then in its turn create fills in its entry, and
+// enter adds that to the log. While p is the text as its author last left it, update runs on the entry too.
+func (e *evaluation) keep(p *posting, update, create, enter func(*record.Entry)) {
 	id := p.id()
 	refresh := func(entry *record.Entry) {
 		if p.current && !p.text.Tampered() && p.text.Author != "" {
-			entry.By = p.text.Author // accounts can be renamed
+			entry.By, entry.Cost = p.text.Author, max(entry.Cost, p.Cost) // accounts can be renamed
 			update(entry)
 		}
 	}
@@ -193,7 +200,10 @@ func (e *evaluation) keep(p *posting, update func(*record.Entry), create func(*r
 			refresh(entry)
 			return
 		}
-		create(&record.Entry{At: e.saidAt(p), By: p.text.Author, Source: id.source, Key: id.key})
+		entry := &record.Entry{At: e.saidAt(p), By: p.text.Author, Source: id.source, Key: id.key, Agent: e.agentOf(p), Cost: p.Cost}
+		create(entry)
+		refresh(entry)
+		enter(entry)
 	})
 }
 
@@ -234,9 +244,16 @@ func (e *evaluation) judgePass(p *posting) (sha pull.SHA, refusal string) {
 
 // refuse lists a document as ignored. why completes "This PASS does not count: ".
 func (e *evaluation) refuse(p *posting, why string) {
-	if p.current {
-		e.ignore(p.text, p.noun()+" does not count: "+why)
+	if !p.current {
+		return
 	}
+	for _, diagnostic := range p.diagnostics {
+		if diagnostic.Rule == verdicts.RuleSecret {
+			why += " " + diagnosis(diagnostic.Rule, diagnostic.Line, diagnostic.Message)
+			break
+		}
+	}
+	e.ignore(p.text, p.noun()+" does not count: "+why)
 }
 
 func (e *evaluation) ignore(text pull.Comment, why string) {

@@ -3,11 +3,9 @@ package loop
 import (
 	"cmp"
 	"fmt"
-	"path"
 	"slices"
-	"strings"
-	"unicode"
 
+	"github.com/qaloop/qaloop/bot/internal/contract"
 	"github.com/qaloop/qaloop/bot/internal/pull"
 	"github.com/qaloop/qaloop/bot/internal/record"
 )
@@ -66,44 +64,22 @@ func Gist(finding record.Finding) string {
 }
 
 func cite(finding record.Finding) string {
-	if len(finding.Files) == 0 {
-		return quote(Gist(finding))
+	text := quote(Gist(finding))
+	if expected := clip(finding.Expected, maxName); expected != "" && expected != Gist(finding) {
+		text = "expected " + quote(expected) + ", last found " + text
 	}
-	return quote(Gist(finding)) + " in " + codeList(finding.Files, 3)
+	if len(finding.Files) > 0 {
+		text += " in " + codeList(finding.Files, 3)
+	}
+	return text
 }
 
 // sameFinding reports whether two findings expect the same thing or, failing that, are worded alike.
 func sameFinding(a, b record.Finding) bool {
-	const alike = 0.6
 	if a.Expected != "" && b.Expected != "" && overlap(a.Expected, b.Expected) >= alike {
 		return true
 	}
 	return overlap(Gist(a), Gist(b)) >= alike
-}
-
-// overlap is the share of their words that two texts have in common.
-func overlap(a, b string) float64 {
-	inA, inB := wordSet(a), wordSet(b)
-	shared := 0
-	for word := range inA {
-		if inB[word] {
-			shared++
-		}
-	}
-	return float64(shared) / float64(max(1, len(inA)+len(inB)-shared))
-}
-
-var fillers = []string{"a", "an", "the", "is", "are", "was", "be", "of", "to", "in", "on", "and", "it", "with", "for", "still", "again"}
-
-// wordSet holds the words of a text that carry its meaning, in lower case and without a plural "s".
-func wordSet(text string) map[string]bool {
-	words := map[string]bool{}
-	for _, word := range strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
-		if !slices.Contains(fillers, word) {
-			words[strings.TrimSuffix(word, "s")] = true
-		}
-	}
-	return words
 }
 
 func namedFiles(attempts []Attempt) []string {
@@ -115,12 +91,6 @@ func namedFiles(attempts []Attempt) []string {
 	}
 	slices.Sort(files)
 	return slices.Compact(files)
-}
-
-// names reports whether a finding's file, which may be a bare name or a folder, means a changed path.
-func names(named, changed string) bool {
-	named = path.Clean(named)
-	return strings.Contains("/"+changed+"/", "/"+strings.TrimPrefix(named, "/")+"/") || strings.HasSuffix(named, "/"+changed)
 }
 
 // missedFiles reports whether it is certain that no fix touched a file that the attempt before it named.
@@ -138,7 +108,7 @@ func (e *evaluation) missedFiles(history []Attempt) bool {
 			return false
 		}
 		for _, named := range namedFiles(recent[i-1 : i]) {
-			missed = missed && !slices.ContainsFunc(diff.Paths(), func(changed string) bool { return names(named, changed) })
+			missed = missed && !slices.ContainsFunc(diff.Paths(), func(changed string) bool { return contract.Names(named, changed) })
 		}
 	}
 	return missed

@@ -36,7 +36,7 @@ func (e *evaluation) reasons() []Reason {
 	}
 
 	passes := e.passesOnHead()
-	blocks := slices.Concat(e.holdReasons(), e.taskReasons(), e.ruleReasons(), proposed)
+	blocks := slices.Concat(e.holdReasons(), e.taskReasons(), e.evidenceReasons(), e.ruleReasons(), e.contractReasons(), proposed)
 	roles := e.roleReasons(passes)
 	if len(passes) == 0 && len(roles) == 0 && !slices.ContainsFunc(blocks, asksForVerdict) {
 		blocks = append(blocks, e.noPass())
@@ -50,7 +50,7 @@ func (e *evaluation) reasons() []Reason {
 }
 
 func asksForVerdict(reason Reason) bool {
-	return reason.Cause == Failed || reason.Cause == Held || reason.Cause == TaskOpen
+	return slices.Contains([]Cause{Failed, Held, TaskOpen, EvidenceFalse}, reason.Cause)
 }
 
 // overridden reports whether an override is for this head, in this stay at the tip and against this base.
@@ -81,6 +81,9 @@ func (e *evaluation) stoppedReasons() []Reason {
 			where = "on this pull request"
 		}
 		attempts := plural(view.Failed, "failed attempt")
+		if view.Runs > 0 {
+			attempts = plural(view.Runs, "agent run")
+		}
 		reasons = append(reasons, Reason{
 			State: pull.Failure, Cause: Escalated,
 			Brief: fmt.Sprintf("Escalated after %s. Agents must stop; a maintainer decides %s.", attempts, where),
@@ -143,8 +146,7 @@ func (e *evaluation) holdReasons() []Reason {
 			continue
 		}
 		spokeAgain := slices.ContainsFunc(e.record.Log, func(entry *record.Entry) bool {
-			return entry.Verdict != nil && e.onHead(entry) && e.sameReviewer(entry, hold) && e.follows(entry, hold) &&
-				(entry.Verdict.Result != verdicts.Pass || e.standing[entry] != nil)
+			return entry.Verdict != nil && e.onHead(entry) && e.sameReviewer(entry, hold) && e.follows(entry, hold) && e.spoken(entry)
 		})
 		if !spokeAgain {
 			reasons = append(reasons, e.held(hold))
@@ -181,6 +183,7 @@ func (e *evaluation) failed(t *task, fail *record.Entry) Reason {
 	if len(fail.Verdict.Findings) == 0 {
 		reason.Next = "Fix what the verdict describes and push. " + outlook
 	}
+	reason.Why += e.carriedNote(fail)
 	if e.standing[fail] == nil {
 		reason.Why += " Its text was since changed or removed, which does not withdraw it."
 	}
@@ -193,6 +196,9 @@ func (e *evaluation) held(hold *record.Entry) Reason {
 		verdicts.Blocked:     "says that QA could not run",
 		verdicts.Unreadable:  "cannot be read",
 	}[hold.Verdict.Result]
+	if word := hold.Verdict.Word; word != "" {
+		what = "is " + quote(clip(word, 40))
+	}
 	reason := Reason{
 		State: pull.Pending, Cause: Held, Source: hold.Source,
 		Brief: fmt.Sprintf("The latest verdict %s. Its reviewer must post a plain PASS or FAIL.", what),
@@ -251,7 +257,7 @@ func (e *evaluation) passed(passes []*record.Entry) Reason {
 	return Reason{
 		State: pull.Success, Cause: Passed, Source: last.Source,
 		Brief: fmt.Sprintf("QA passed on %s%s.", e.pr.Head.Short(), gate),
-		Why:   fmt.Sprintf("QA passed on `%s`, says %s%s.", last.Commit.Short(), who(last.By), gate),
+		Why:   fmt.Sprintf("QA passed on `%s`, says %s%s.%s", last.Commit.Short(), who(last.By), gate, e.carriedNote(last)),
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/qaloop/qaloop/bot/internal/pull"
 	"github.com/qaloop/qaloop/bot/internal/record"
+	"github.com/qaloop/qaloop/bot/internal/routing"
 	"github.com/qaloop/qaloop/verdicts"
 )
 
@@ -28,8 +29,11 @@ type tally struct {
 	decisions                     []*record.Entry
 	// turns are the escalations, rebuilds and decisions: what changes the question put to maintainers.
 	turns []*record.Entry
-	// report is the latest Escalation Report that an agent posted itself.
-	report *posting
+
+	// thread holds the handoffs and returns.
+	thread, runs []*record.Entry
+	// spent is what each agent's documents say that they cost.
+	spent map[string]routing.Money
 }
 
 func (t *tally) task(number int) *task { return t.tasks[number-1] }
@@ -61,7 +65,14 @@ func (e *evaluation) limit(granted int) int { return max(e.config.MaxAttempts, g
 // count adds one entry of the log to the tally.
 func (e *evaluation) count(entry *record.Entry) {
 	t := &e.tally
+	if entry.Agent != "" && entry.Cost > 0 {
+		t.spent[entry.Agent] += routing.Money(entry.Cost)
+	}
 	switch {
+	case entry.Handoff != nil, entry.Return != nil:
+		t.thread = append(t.thread, entry)
+	case entry.Run != nil:
+		t.runs = append(t.runs, entry)
 	case entry.Verdict != nil:
 		e.countVerdict(entry)
 	case entry.Gate != nil:
@@ -137,8 +148,8 @@ func (e *evaluation) countDecision(entry *record.Entry) {
 		if t.escalation == nil {
 			return
 		}
-		cause := t.escalation.Escalation.Task
-		if cause == decision.Task || cause == 0 && len(t.streak) > 0 && !e.streakSpent() {
+		cause := t.escalation.Escalation
+		if cause.Task == decision.Task || cause.Task+cause.Runs == 0 && len(t.streak) > 0 && !e.streakSpent() {
 			t.escalation = nil
 		}
 	case record.DropGate:

@@ -37,22 +37,18 @@ func (e *evaluation) readVerdict(p *posting) {
 
 	update := func(entry *record.Entry) {
 		describeVerdict(entry, p)
-		if p.Result != verdicts.Pass || len(entry.Errors) == 0 {
+		if p.Result != verdicts.Pass || len(entry.Errors) == 0 && e.proven(entry, p) {
 			e.standing[entry] = p
 		}
 	}
 	e.keep(p, update, func(entry *record.Entry) {
 		entry.Commit = commit
 		entry.Verdict = &record.Verdict{
-			Result: p.Result, Stated: p.Attempt,
+			Result: p.Result, Word: p.Word, Stated: p.Attempt,
 			TaskID: clip(p.TaskID, maxName), Title: clip(p.Task, maxName), Role: clip(p.Role, maxName),
 		}
 		describeVerdict(entry, p)
-		if p.current {
-			update(entry)
-		}
-		e.enterVerdict(entry)
-	})
+	}, e.enterVerdict)
 }
 
 // describeVerdict copies the parts of a verdict that its author may reword.

@@ -2,6 +2,7 @@ package loop
 
 import (
 	"errors"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,21 +18,38 @@ const (
 	attemptLabel   = "qa:attempt-"
 	escalatedLabel = "qa:escalated"
 	gateLabel      = "qa:gate"
+	scopeLabel     = "qa:scope"
+	routedLabel    = "qa:routed"
 )
+
+// marks are the witnesses other than the attempts, each with what it says that the record holds.
+var marks = map[string]func(*record.Entry) bool{
+	escalatedLabel: func(entry *record.Entry) bool { return entry.Escalation != nil },
+	gateLabel:      func(entry *record.Entry) bool { return entry.Gate != nil },
+	scopeLabel: func(entry *record.Entry) bool {
+		return entry.Handoff != nil && len(entry.Handoff.In)+len(entry.Handoff.Out) > 0
+	},
+	routedLabel: func(entry *record.Entry) bool { return entry.Run != nil },
+}
 
 // testimony is what the labels' events show, or what a record knows of the same things.
 type testimony struct {
-	attempts        int
-	escalated, gate bool
+	attempts int
+	marks    map[string]bool
 }
 
-func (t testimony) exceeds(known testimony) bool {
-	return t.attempts > known.attempts || t.escalated && !known.escalated || t.gate && !known.gate
+// beyond lists the marks that other lacks.
+func (t testimony) beyond(other testimony) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(t.marks)), func(label string) bool { return other.marks[label] })
+}
+
+func (t testimony) exceeds(other testimony) bool {
+	return t.attempts > other.attempts || len(t.beyond(other)) > 0
 }
 
 // witnessed gathers the labels that any of the accounts added.
 func (e *evaluation) witnessed(accounts ...pull.Login) testimony {
-	var t testimony
+	t := testimony{marks: map[string]bool{}}
 	for _, labeling := range e.pr.Labelings {
 		if !slices.ContainsFunc(accounts, labeling.Actor.Is) {
 			continue
@@ -40,24 +58,27 @@ func (e *evaluation) witnessed(accounts ...pull.Login) testimony {
 		if number, ok := strings.CutPrefix(label, attemptLabel); ok {
 			attempt, _ := strconv.ParseUint(number, 10, 15)
 			t.attempts = max(t.attempts, int(attempt))
+		} else if marks[label] != nil {
+			t.marks[label] = true
 		}
-		t.escalated = t.escalated || label == escalatedLabel
-		t.gate = t.gate || label == gateLabel
 	}
 	return t
 }
 
 func (e *evaluation) known() testimony {
-	var t testimony
+	t := testimony{marks: map[string]bool{}}
 	for _, entry := range e.record.Log {
-		switch {
-		case entry.Verdict != nil && entry.Verdict.Result == verdicts.Fail:
+		if entry.Verdict != nil && entry.Verdict.Result == verdicts.Fail {
 			t.attempts = max(t.attempts, entry.Verdict.Attempt)
-		case entry.Rebuilt != nil:
-			t.attempts, t.escalated = max(t.attempts, entry.Rebuilt.Attempts), t.escalated || entry.Rebuilt.Escalated
 		}
-		t.escalated = t.escalated || entry.Escalation != nil
-		t.gate = t.gate || entry.Gate != nil
+		for label, holds := range marks {
+			if holds(entry) || entry.Rebuilt != nil && slices.Contains(entry.Rebuilt.Labels, label) {
+				t.marks[label] = true
+			}
+		}
+		if entry.Rebuilt != nil {
+			t.attempts = max(t.attempts, entry.Rebuilt.Attempts)
+		}
 	}
 	return t
 }
@@ -100,12 +121,12 @@ func (e *evaluation) rebuildIfChanged() {
 	if entry == nil {
 		entry = &record.Entry{At: e.pr.ReadAt, Rebuilt: &record.Rebuilt{}}
 	}
-	if witnessed.gate && !e.known().gate {
+	if witnessed.marks[gateLabel] && !e.known().marks[gateLabel] {
 		e.enter(&record.Entry{At: entry.At, Gate: &record.Gate{Passed: true}})
 	}
-	entry.Rebuilt.Attempts, entry.Rebuilt.Escalated = witnessed.attempts, witnessed.escalated
+	entry.Rebuilt.Attempts, entry.Rebuilt.Labels = witnessed.attempts, witnessed.beyond(testimony{})
 	e.enter(entry)
-	if witnessed.escalated && e.labelled([]string{escalatedLabel}) {
+	if witnessed.marks[escalatedLabel] && e.labelled([]string{escalatedLabel}) {
 		e.record.Issue.Open = true
 		if e.tally.escalation == nil {
 			e.enter(&record.Entry{At: entry.At, Escalation: &record.Escalation{}})
@@ -127,13 +148,15 @@ func (e *evaluation) planLabels() LabelPlan {
 	if known.attempts > witnessed.attempts {
 		add(attemptLabel + strconv.Itoa(known.attempts))
 	}
-	if known.gate && !witnessed.gate {
-		add(gateLabel)
+	for _, label := range known.beyond(witnessed) {
+		if label != escalatedLabel {
+			add(label)
+		}
 	}
 	escalated, shown := e.tally.escalation != nil && !e.overridden(), e.labelled([]string{escalatedLabel})
-	if escalated && (!shown || !witnessed.escalated) {
+	if escalated && (!shown || !witnessed.marks[escalatedLabel]) {
 		add(escalatedLabel)
-	} else if shown && !escalated && known.escalated {
+	} else if shown && !escalated && known.marks[escalatedLabel] {
 		plan.Remove = append(plan.Remove, escalatedLabel)
 	}
 	return plan

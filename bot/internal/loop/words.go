@@ -3,6 +3,8 @@ package loop
 import (
 	"fmt"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/qaloop/qaloop/bot/internal/pull"
 	"github.com/qaloop/qaloop/internal/secret"
@@ -13,6 +15,7 @@ const (
 	maxName      = 200
 	maxSentence  = 600
 	maxParagraph = 2000
+	maxCarry     = 4000
 )
 
 // clip makes users' text fit to keep: free of secrets, on one line, and of at most limit characters.
@@ -63,4 +66,9 @@ func plural(n int, noun string) string {
 		return "1 " + noun
 	}
 	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+func capitalised(phrase string) string {
+	initial, size := utf8.DecodeRuneInString(phrase)
+	return string(unicode.ToUpper(initial)) + phrase[size:]
 }

@@ -28,3 +28,11 @@ func Escalates(body string) (number int, ok bool) {
 	number, err := strconv.Atoi(match[1])
 	return number, err == nil
 }
+
+const startMarker = "<!-- qaloop:start "
+
+// StartMarker starts the comment that mentions an agent for one run.
+func StartMarker(runID string) string { return startMarker + runID + " -->" }
+
+// IsStart reports whether body has the form of a comment that starts an agent.
+func IsStart(body string) bool { return strings.HasPrefix(body, startMarker) }

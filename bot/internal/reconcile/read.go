@@ -11,6 +11,7 @@ import (
 	"github.com/qaloop/qaloop/bot/internal/forge"
 	"github.com/qaloop/qaloop/bot/internal/loop"
 	"github.com/qaloop/qaloop/bot/internal/pull"
+	"github.com/qaloop/qaloop/bot/internal/routing"
 )
 
 // maxLookups bounds the rounds of asking for facts. One fact can call for another, but not for long.
@@ -44,8 +45,14 @@ func (r Reconciler) decide(ctx context.Context, wake pull.Wake) (*pull.Snapshot,
 	if err != nil {
 		return pr, loop.Decision{}, err
 	}
+	var agents []routing.Agent
+	if r.Fleet != nil {
+		if agents, err = r.Fleet.Agents(ctx, wake.Ref.Repo); err != nil {
+			return pr, loop.Decision{}, err
+		}
+	}
 	for range maxLookups {
-		decision := loop.Decide(pr, wake.Observations)
+		decision := loop.Decide(pr, wake.Observations, agents...)
 		if decision.Needs.None() {
 			return pr, decision, nil
 		}

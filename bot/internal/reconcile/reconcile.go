@@ -19,6 +19,8 @@ type Reconciler struct {
 	Forge *forge.Client
 	// Fallback, if set, gives the configuration for a repository that has no file.
 	Fallback func(ctx context.Context, owner string) (pull.File, error)
+	// Fleet, if set, supplies agents and holds them to their limits across pull requests.
+	Fleet Fleet
 	// Frugal saves a request when the summary is first posted: that status keeps its link to the summary's
 	// heading, and is not written again with the comment's own address.
 	Frugal bool

@@ -18,7 +18,7 @@ import (
 const maxReactions = 20
 
 // write makes GitHub show the decision, in an order that is safe to stop at any point: status, record,
-// labels, issue, reactions. Only an override is recorded before its status, so that no green goes unaccounted.
+// labels, issue, starts and their confirmation, reactions. Only an override is recorded before its status, so that no green goes unaccounted.
 func (r *run) write(ctx context.Context) error {
 	if r.decision.Frozen {
 		return r.writeStatus(ctx, true)
@@ -28,6 +28,7 @@ func (r *run) write(ctx context.Context) error {
 		statusErr = r.writeStatus(ctx, false)
 	}
 
+	reserveErr := r.reserveStarts(ctx)
 	// Whatever became of the status, a FAIL must be remembered.
 	err := r.writeSummary(ctx)
 	r.result.Recorded = err == nil && !r.decision.Deferred
@@ -41,7 +42,7 @@ func (r *run) write(ctx context.Context) error {
 	}
 	// The labels bear witness to the record, so nothing follows a record that was not written.
 	if err == nil {
-		err = cmp.Or(r.writeLabels(ctx), r.writeIssue(ctx), r.writeReactions(ctx))
+		err = cmp.Or(r.writeLabels(ctx), r.writeIssue(ctx), r.startAgents(ctx), r.writeReactions(ctx), reserveErr)
 	}
 
 	var denied *forge.PermissionError

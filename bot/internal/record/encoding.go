@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/qaloop/qaloop/verdicts"
 )
 
 // Version is the format that Encode writes.
@@ -89,6 +91,14 @@ func withoutDetails(entry Entry) *Entry {
 		gate.Rows, gate.Carried, gate.Faults = nil, nil, gate.Faults[:min(1, len(gate.Faults))]
 		entry.Gate = &gate
 	}
+	if entry.Handoff != nil {
+		handoff := *entry.Handoff
+		handoff.Why, handoff.Carry = "", ""
+		entry.Handoff = &handoff
+	}
+	if entry.Report != nil {
+		entry.Report = &Report{}
+	}
 	return &entry
 }
 
@@ -128,6 +138,9 @@ func (r Record) sound() bool {
 		case entry == nil:
 			return false
 		case entry.Verdict != nil:
+			if entry.Verdict.Result == verdicts.Fail && len(entry.Verdict.Tasks) != 1 {
+				return false
+			}
 			for _, task := range entry.Verdict.Tasks {
 				if task == tasks+1 {
 					tasks++

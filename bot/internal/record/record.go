@@ -14,6 +14,8 @@ import (
 // A Record is the memory of one pull request. The zero value knows nothing.
 type Record struct {
 	Heads []Head `json:"heads,omitempty"`
+	// Changes describe the commits that the log is about, for telling whether a later head is the same change.
+	Changes map[pull.SHA]Change `json:"changes,omitempty"`
 	// Log is in the order in which qaloop learnt of things. Entries are never removed.
 	Log   []*Entry `json:"log,omitempty"`
 	Issue Issue    `json:"issue,omitzero"`
@@ -28,6 +30,13 @@ type Head struct {
 	Exact bool `json:"exact,omitempty"`
 	// Before is the head that it replaced, where known.
 	Before pull.SHA `json:"before,omitempty"`
+}
+
+// A Change is what a commit does to the Base branch. Either measure may be missing.
+type Change struct {
+	Base        string           `json:"base"`
+	Size        pull.Size        `json:"size,omitzero"`
+	Fingerprint pull.Fingerprint `json:"fingerprint,omitempty"`
 }
 
 // Issue tracks the escalation issue.
@@ -51,7 +60,23 @@ type Entry struct {
 	Commit pull.SHA `json:"commit,omitempty"`
 	// Errors are the document's diagnostics that block.
 	Errors []Error `json:"errors,omitempty"`
+	// Unproven means that not all of a passing document's evidence was borne out on its commit.
+	// Disproved describes the evidence that was found false.
+	Unproven  bool     `json:"unproven,omitempty"`
+	Disproved []string `json:"disproved,omitempty"`
 
+	// Agent is the configured agent that wrote the document, and Cost what it says the work cost, in
+	// millionths of a dollar.
+	Agent string `json:"agent,omitempty"`
+	Cost  int64  `json:"cost,omitempty"`
+	// Unrouted means that the agents which the entry calls for have yet to be started.
+	Unrouted bool `json:"unrouted,omitempty"`
+
+	Handoff    *Handoff    `json:"handoff,omitempty"`
+	Return     *Return     `json:"return,omitempty"`
+	Report     *Report     `json:"report,omitempty"`
+	Run        *Run        `json:"run,omitempty"`
+	Rerun      *Rerun      `json:"rerun,omitempty"`
 	Verdict    *Verdict    `json:"verdict,omitempty"`
 	Gate       *Gate       `json:"gate,omitempty"`
 	Decision   *Decision   `json:"decision,omitempty"`
@@ -76,6 +101,8 @@ type Error struct {
 // that happens later can lower a count.
 type Verdict struct {
 	Result verdicts.Result `json:"result"`
+	// Word is the agent's own word for the result, if it declares one.
+	Word string `json:"word,omitempty"`
 	// Tasks are the numbers, from 1, of the tasks that it is about. Only a PASS can have several.
 	Tasks   []int  `json:"tasks,omitempty"`
 	Attempt int    `json:"attempt,omitempty"`
@@ -169,12 +196,20 @@ type Escalation struct {
 	Task int `json:"task,omitempty"`
 	// MissedFiles means that no fix touched a file that the findings before it named.
 	MissedFiles bool `json:"missed_files,omitempty"`
+	// Runs, if not 0, is the number of agents started that was too many.
+	Runs int `json:"runs,omitempty"`
+}
+
+// A Report is an Escalation Report that an agent posted itself.
+type Report struct {
+	RootCause string `json:"root_cause,omitempty"`
 }
 
 // Rebuilt marks the point at which the record was found changed, with what the labels' events showed.
 type Rebuilt struct {
 	// Edited means that the entry's By edited the summary. Otherwise it was deleted, or knew too little.
-	Edited    bool `json:"edited,omitempty"`
-	Attempts  int  `json:"attempts,omitempty"`
-	Escalated bool `json:"escalated,omitempty"`
+	Edited   bool `json:"edited,omitempty"`
+	Attempts int  `json:"attempts,omitempty"`
+	// Labels are the other witnesses that were there.
+	Labels []string `json:"labels,omitempty"`
 }

@@ -86,12 +86,13 @@ func sentence(text string) string {
 	parts := strings.Split(oneLine(text), "`")
 	var b strings.Builder
 	for i, part := range parts {
+		switch {
 		// Two spans with nothing between them would merge their backticks.
-		if i%2 == 1 && i < len(parts)-1 && !strings.HasSuffix(b.String(), "`") {
+		case i%2 == 1 && i < len(parts)-1 && !strings.HasSuffix(b.String(), "`"):
 			b.WriteString(code(part))
-		} else if b.Len() == 0 && part != "" {
+		case b.Len() == 0:
 			b.WriteString(escape(part) + part[len(strings.TrimRight(part, " ")):])
-		} else {
+		default:
 			b.WriteString(escapeInline(part))
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/qaloop/qaloop/bot/internal/loop"
+	"github.com/qaloop/qaloop/bot/internal/pull"
 	"github.com/qaloop/qaloop/bot/internal/record"
 	"github.com/qaloop/qaloop/verdicts"
 )
@@ -16,17 +17,26 @@ func (p *page) gate(view loop.Gate) {
 	}
 	p.paragraph(title)
 	state := "Fails on " + commit(view.Commit) + "."
-	if gate.Passed && view.Current {
+	switch {
+	case len(view.Disproved) > 0:
+		state = "Its evidence does not hold."
+	case gate.Passed && view.Current:
 		state = "Passes on " + commit(view.Commit) + "."
-	} else if gate.Passed {
+	case gate.Passed:
 		state = "Its rows pass, but it does not count for the head."
 	}
 	p.paragraph(state, " ", p.link("Posted", view.Source), " by ", account(view.By), ".")
 
 	if len(gate.Rows) > 0 {
 		p.table("Criterion", "Threshold", "Result", "Evidence")
-		each(p, gate.Rows, func(_ int, row record.Row) {
-			p.row(escape(row.Name), escape(row.Threshold), rowResult(row), escape(row.Evidence))
+		each(p, gate.Rows, func(i int, row record.Row) {
+			evidence := escape(row.Evidence)
+			if i < len(view.Evidence) {
+				outcome := view.Evidence[i].Outcome()
+				evidence = "**" + standings[outcome] + "**: " + evidence
+				row.Passed = outcome != pull.Absent && outcome != pull.Unsuccessful
+			}
+			p.row(escape(row.Name), escape(row.Threshold), rowResult(row), evidence)
 		})
 	}
 	if len(gate.Carried) > 0 {

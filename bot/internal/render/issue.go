@@ -34,7 +34,9 @@ func IssueBody(pr *pull.Snapshot, d loop.Decision) string {
 	report := fit(pr, maxReport, func(p *page) {
 		p.paragraph("## Escalation Report")
 		p.table("Pull request", fmt.Sprintf("#%d", pr.Ref.Number))
-		p.row("Task", joinAll(escalation.Tasks[:min(len(escalation.Tasks), 10)], "; ", escape))
+		if len(escalation.Tasks) > 0 {
+			p.row("Task", joinAll(escalation.Tasks[:min(len(escalation.Tasks), 10)], "; ", escape))
+		}
 		p.row("Attempts Exhausted", fmt.Sprintf("%d/%d", escalation.Failed, escalation.Limit))
 		p.report(escalation)
 		p.decisions(d.Decisions)
@@ -63,7 +65,7 @@ func (p *page) report(escalation *loop.Escalation) {
 	history := escalation.History
 	p.paragraph("### Failure History")
 	if len(history) == 0 {
-		p.paragraph("The failed attempts were deleted together with qaloop's record of them.")
+		p.paragraph("No failed attempt is on record.")
 	}
 	each(p, history, func(i int, attempt loop.Attempt) {
 		p.line(fmt.Sprintf("- **Attempt %d** on ", attempt.Number), commit(attempt.Commit()), ", by ",

@@ -16,16 +16,19 @@ const troubleMark = " ⚠ "
 // Description fits a line to a commit status. Trouble, if any, is kept whole at its end.
 func Description(brief, trouble string) string {
 	if trouble != "" {
-		trouble = troubleMark + shorten(oneLine(trouble), maxDescription/2)
+		trouble = troubleMark + shorten(narrow(trouble), maxDescription/2)
 	}
-	// GitHub refuses characters that take four bytes.
-	brief = strings.Map(func(r rune) rune {
+	return shorten(narrow(brief), maxDescription-utf8.RuneCountInString(trouble)) + trouble
+}
+
+// narrow drops the characters that take four bytes, which GitHub refuses in a description.
+func narrow(text string) string {
+	return strings.Map(func(r rune) rune {
 		if utf8.RuneLen(r) == 4 {
 			return -1
 		}
 		return r
-	}, oneLine(brief))
-	return shorten(brief, maxDescription-utf8.RuneCountInString(trouble)) + trouble
+	}, oneLine(text))
 }
 
 // Troubled reports whether a description names something that qaloop could not write.

@@ -41,8 +41,11 @@ func Summary(pr *pull.Snapshot, d loop.Decision) string {
 			p.retryInstructions(d)
 			p.closingPasses(d)
 		}
+		p.handoffs(d.Handoffs)
+		p.evidence(d.Evidence)
 		each(p, d.Gates, func(_ int, gate loop.Gate) { p.gate(gate) })
 		p.decisions(d.Decisions)
+		p.runs(d)
 		p.notes("Warnings", d.Warnings)
 		p.notes("Ignored comments", d.Ignored)
 	})
@@ -55,23 +58,26 @@ func working(d loop.Decision) bool {
 }
 
 var headlines = map[loop.Cause]string{
-	loop.ReadFailed:    "⚠️ qaloop could not read this pull request",
-	loop.WriteFailed:   "⚠️ qaloop could not write its record",
-	loop.NewerRecord:   "⚠️ qaloop needs upgrading",
-	loop.Overridden:    "✅ Overridden by a maintainer",
-	loop.InvalidConfig: "⚠️ The configuration is invalid",
-	loop.Escalated:     "🛑 Escalated: a maintainer must decide",
-	loop.RecordChanged: "🛑 The record was changed",
-	loop.OutOfScope:    "✅ QA is not needed",
-	loop.Failed:        "❌ QA failed",
-	loop.GateFailed:    "❌ The Phase Gate fails",
-	loop.RuleBroken:    "❌ A rule is broken",
-	loop.Held:          "⏳ Waiting for a plain result",
-	loop.TaskOpen:      "⏳ Waiting for QA to test the fix",
-	loop.NoPass:        "⏳ Waiting for QA",
-	loop.RoleAwaited:   "⏳ Waiting for a required reviewer",
-	loop.GateAwaited:   "⏳ Waiting for a Phase Gate",
-	loop.Passed:        "✅ QA passed",
+	loop.ReadFailed:      "⚠️ qaloop could not read this pull request",
+	loop.WriteFailed:     "⚠️ qaloop could not write its record",
+	loop.NewerRecord:     "⚠️ qaloop needs upgrading",
+	loop.Overridden:      "✅ Overridden by a maintainer",
+	loop.InvalidConfig:   "⚠️ The configuration is invalid",
+	loop.Escalated:       "🛑 Escalated: a maintainer must decide",
+	loop.RecordChanged:   "🛑 The record was changed",
+	loop.OutOfScope:      "✅ QA is not needed",
+	loop.Failed:          "❌ QA failed",
+	loop.GateFailed:      "❌ The Phase Gate fails",
+	loop.EvidenceFalse:   "❌ The evidence does not hold",
+	loop.RuleBroken:      "❌ A rule is broken",
+	loop.Held:            "⏳ Waiting for a plain result",
+	loop.AgentBlocked:    "⏳ An agent cannot go on",
+	loop.TaskOpen:        "⏳ Waiting for QA to test the fix",
+	loop.NoPass:          "⏳ Waiting for QA",
+	loop.EvidenceAwaited: "⏳ Waiting for a cited check",
+	loop.RoleAwaited:     "⏳ Waiting for a required reviewer",
+	loop.GateAwaited:     "⏳ Waiting for a Phase Gate",
+	loop.Passed:          "✅ QA passed",
 }
 
 func headline(d loop.Decision) string { return headlines[d.Cause()] }

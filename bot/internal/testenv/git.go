@@ -43,6 +43,9 @@ func (g *Git) Run(args ...string) string {
 // Write writes a file and stages it.
 func (g *Git) Write(name, text string) {
 	g.t.Helper()
+	if err := os.MkdirAll(filepath.Dir(filepath.Join(g.dir, name)), 0o700); err != nil {
+		g.t.Fatal(err)
+	}
 	if err := os.WriteFile(filepath.Join(g.dir, name), []byte(text), 0o600); err != nil {
 		g.t.Fatal(err)
 	}

@@ -1,0 +1,79 @@
+package contract
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/qaloop/qaloop/bot/internal/config"
+	"github.com/qaloop/qaloop/verdicts"
+)
+
+// Scope holds the changed paths to a handoff's In and Out lists. Out wins, unless In names something that
+// lies inside it. With no In, nothing is beyond the scope.
+func Scope(in, out, changed []string) []Breach {
+	inside, outside := compile(in), compile(out)
+	var forbidden, beyond []string
+	for _, file := range changed {
+		switch {
+		case slices.ContainsFunc(outside, func(p pattern) bool { return p.match(file) && !inside.carveOut(p, file) }):
+			forbidden = append(forbidden, file)
+		case len(inside) > 0 && !inside.match(file):
+			beyond = append(beyond, file)
+		}
+	}
+	return withPaths(
+		Breach{verdicts.RuleOutOfScope, "the change touches what the handoff puts out of scope", "undo that, or have the handoff's sender or a maintainer post one with a wider scope", forbidden},
+		Breach{verdicts.RuleBeyondScope, "the change touches what the handoff's In does not cover", "undo that, or have the handoff's sender widen the scope", beyond},
+	)
+}
+
+// A pattern is a path or glob from a Scope line.
+type pattern struct {
+	glob config.Patterns
+	// literal is text that every match holds. Looking for it first spares nearly all the matching.
+	literal string
+}
+
+type patterns []pattern
+
+var wildcards = regexp.MustCompile(`/?\*\*/?|[*?]|\[.*\]|\{.*\}|\\.`)
+
+func compile(written []string) patterns {
+	var compiled patterns
+	for _, glob := range written {
+		glob = strings.TrimPrefix(strings.TrimPrefix(glob, "./"), "/")
+		// As in .gitignore, "*.sql" means such files in any folder.
+		if glob == "" || glob == "." {
+			glob = "**"
+		} else if strings.Contains(glob, "*") && !strings.Contains(strings.TrimSuffix(glob, "/"), "/") {
+			glob = "**/" + glob
+		}
+		longest := slices.MaxFunc(wildcards.Split(glob, -1), func(a, b string) int { return len(a) - len(b) })
+		compiled = append(compiled, pattern{config.Patterns{glob}, strings.TrimSuffix(longest, "/")})
+	}
+	return compiled
+}
+
+func (p pattern) match(file string) bool {
+	return strings.Contains(file, p.literal) && p.glob.Match(file)
+}
+
+func (ps patterns) match(file string) bool {
+	return slices.ContainsFunc(ps, func(p pattern) bool { return p.match(file) })
+}
+
+// carveOut reports whether one of the patterns covers file and lies strictly inside outer.
+func (ps patterns) carveOut(outer pattern, file string) bool {
+	return slices.ContainsFunc(ps, func(p pattern) bool {
+		return p.match(file) && outer.match(strings.TrimSuffix(p.glob[0], "/")) && !p.match(strings.TrimSuffix(outer.glob[0], "/"))
+	})
+}
+
+// Outside returns the files that none of the paths and globs covers.
+func Outside(scope, files []string) []string {
+	if len(scope) == 0 {
+		return files
+	}
+	return slices.DeleteFunc(slices.Clone(files), compile(scope).match)
+}

@@ -1,0 +1,212 @@
+package loop
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/qaloop/qaloop/bot/internal/contract"
+	"github.com/qaloop/qaloop/bot/internal/pull"
+	"github.com/qaloop/qaloop/bot/internal/record"
+	"github.com/qaloop/qaloop/verdicts"
+)
+
+// Handoffs is what the handoffs and returns on a pull request come to.
+type Handoffs struct {
+	// Thread holds the handoffs and returns in order, without the versions that an edit replaced.
+	Thread []*record.Entry
+	// Scopes are the handoffs whose scope binds the pull request.
+	Scopes   []*record.Entry
+	Criteria []Criterion
+}
+
+// A Criterion is an acceptance criterion, and whether a PASS on the head verifies it.
+type Criterion struct {
+	Text    string
+	Covered bool
+}
+
+func (e *evaluation) readHandoff(p *posting) {
+	h := p.Handoff
+	describe := func(entry *record.Entry) {
+		entry.Errors = errorsOf(p)
+		handoff := entry.Handoff
+		handoff.Complete, handoff.Chain = h.Complete, h.Chain
+		handoff.Why, handoff.Carry = clip(h.Why, maxSentence), clip(h.Carry, maxCarry)
+		handoff.MustPass, handoff.EvidenceRequired = clip(h.MustPass, maxSentence), clip(h.EvidenceRequired, maxSentence)
+		handoff.Sequence, handoff.Criteria = clipAll(h.Sequence, maxFiles, maxName), clipAll(h.Criteria, maxRows, maxSentence)
+	}
+	e.keep(p, func(entry *record.Entry) {
+		describe(entry)
+		entry.Handoff.Authentic = true
+		e.standing[entry] = p
+	}, func(entry *record.Entry) {
+		entry.Commit = e.bindBlock(p)
+		entry.Handoff = &record.Handoff{
+			From: clip(h.From, maxName), To: clipAll(h.To, maxFiles, maxName),
+			Scoped: h.Shape == verdicts.ShapeScoped || len(h.In)+len(h.Out) > 0, In: h.In, Out: h.Out, Depth: h.Depth,
+			ByMaintainer: len(e.tally.thread) > 0 && e.maintainer(entry.By),
+		}
+		describe(entry)
+	}, e.enter)
+}
+
+// agreed returns the handoffs that set a term and have not been replaced by a later one that sets it too.
+// Only the same sender, or a maintainer, can replace one: neither a deletion nor anyone else's handoff does.
+func (e *evaluation) agreed(sets func(*record.Handoff) bool) []*record.Entry {
+	setting := slices.DeleteFunc(slices.Clone(e.tally.thread), func(entry *record.Entry) bool {
+		return entry.Handoff == nil || !sets(entry.Handoff)
+	})
+	return slices.DeleteFunc(slices.Clone(setting), func(entry *record.Entry) bool {
+		return slices.ContainsFunc(setting, func(other *record.Entry) bool {
+			return other.Handoff.Authentic && e.follows(other, entry) && (other.Handoff.ByMaintainer || sameSender(other, entry))
+		})
+	})
+}
+
+// sameSender reports whether a is from the sender of b. Agents that share an account are told apart by their From.
+func sameSender(a, b *record.Entry) bool {
+	return a.By.Is(b.By) && (a.Handoff == nil || b.Handoff == nil || b.Handoff.From == "" || slug(a.Handoff.From) == slug(b.Handoff.From))
+}
+
+func (e *evaluation) scopes() []*record.Entry {
+	return slices.DeleteFunc(e.agreed(func(h *record.Handoff) bool { return h.Scoped }), func(entry *record.Entry) bool {
+		return len(entry.Handoff.In)+len(entry.Handoff.Out) == 0
+	})
+}
+
+func (e *evaluation) checkScopes() {
+	scopes := e.scopes()
+	if len(scopes) == 0 || e.level(verdicts.RuleOutOfScope) == verdicts.Off && e.level(verdicts.RuleBeyondScope) == verdicts.Off {
+		return
+	}
+	files := e.files()
+	if files.Cut {
+		e.broken = append(e.broken, Reason{
+			State: pull.Failure, Cause: RuleBroken, Source: scopes[0].Source,
+			Brief: "The scope cannot be checked: GitHub lists only 3,000 files. Split this pull request, or have a maintainer override.",
+			Why:   "A handoff sets a scope, and it cannot be checked: GitHub's list of the changed files is cut short at 3,000.",
+			Next:  "Split the pull request, or a maintainer comments `/qa override` with a reason.",
+		})
+	}
+	for _, scope := range scopes {
+		// Handoffs that are posted together divide the work, so what one puts out another may have in.
+		var in, given []string
+		for _, other := range scopes {
+			if other != scope && other.Source == scope.Source && e.standing[other] != nil && e.standing[scope] != nil {
+				given = append(given, other.Handoff.In...)
+			} else if other != scope && len(scope.Handoff.In) > 0 && !e.follows(other, scope) {
+				in = append(in, other.Handoff.In...) // a nested task adds to what its sender was already changing
+			}
+		}
+		paths := contract.Outside(given, files.Paths())
+		for _, breach := range contract.Scope(scope.Handoff.In, scope.Handoff.Out, paths) {
+			if breach.Rule == verdicts.RuleBeyondScope {
+				breach.Paths = contract.Outside(in, breach.Paths)
+			}
+			e.flagBreaches(scope, breach)
+		}
+	}
+}
+
+// acceptanceCriteria matches the agreed criteria to what the PASSes on the head say they verified.
+func (e *evaluation) acceptanceCriteria() []Criterion {
+	var verified []map[string]bool
+	for _, pass := range e.passesOnHead() {
+		for _, line := range e.standing[pass].Verified {
+			verified = append(verified, wordSet(line))
+		}
+	}
+	var criteria []Criterion
+	for _, entry := range e.agreed(func(h *record.Handoff) bool { return len(h.Criteria) > 0 }) {
+		for _, text := range entry.Handoff.Criteria {
+			words := wordSet(text)
+			criterion := Criterion{text, slices.ContainsFunc(verified, func(line map[string]bool) bool {
+				return float64(shared(words, line)) >= alike*float64(len(words))
+			})}
+			if !slices.Contains(criteria, criterion) {
+				criteria = append(criteria, criterion)
+			}
+		}
+	}
+	return criteria
+}
+
+func (e *evaluation) checkCriteria() {
+	passes := e.passesOnHead()
+	var uncovered []string
+	for _, criterion := range e.acceptanceCriteria() {
+		if !criterion.Covered {
+			uncovered = append(uncovered, quote(clip(criterion.Text, maxName)))
+		}
+	}
+	if len(passes) > 0 && len(uncovered) > 0 {
+		e.flag(passes[len(passes)-1], misstep{verdicts.RuleUncoveredCriterion,
+			"no PASS verifies " + strings.Join(first(uncovered, maxErrors), ", "), "a reviewer checks that, and lists it under Verified in the handoff's words"})
+	}
+}
+
+// checkRetries compares what was pushed since each task's last FAIL with the files that its findings named.
+func (e *evaluation) checkRetries() {
+	level := e.level(verdicts.RuleRetryScope)
+	var attempts []Attempt
+	for _, t := range e.tally.activeTasks() {
+		// A warning is of no more use once QA has passed the retry.
+		if fails := t.lastAttempt(); len(fails) > 0 && (t.failing() || level == verdicts.Error && e.passedOnlyOnHead(t)) {
+			attempts = append(attempts, Attempt{Fails: fails})
+		}
+	}
+	// Where a finding names no file, any file could be its fix.
+	vague := func(attempt Attempt) bool {
+		findings := attempt.Findings()
+		return len(findings) == 0 || e.onHead(attempt.Fails[0]) || attempt.Commit() != attempts[0].Commit() || attempt.Commit() == "" ||
+			slices.ContainsFunc(attempt.Fails, func(fail *record.Entry) bool { return fail.Verdict.Trimmed > 0 }) ||
+			slices.ContainsFunc(findings, func(finding record.Finding) bool { return len(finding.Files) == 0 })
+	}
+	if level == verdicts.Off || len(attempts) == 0 || slices.ContainsFunc(attempts, vague) {
+		return
+	}
+	diff, known := e.diff(pull.Range{From: attempts[0].Commit(), To: e.pr.Head})
+	if !known || diff.Cut {
+		return
+	}
+	for _, breach := range contract.Retry(namedFiles(attempts), newPaths(diff)) {
+		// What a merge of the base branch brought in is not the retry's doing.
+		own := newPaths(e.files())
+		breach.Paths = slices.DeleteFunc(breach.Paths, func(path string) bool { return !slices.Contains(own, path) })
+		e.flagBreaches(attempts[0].Fails[0], breach)
+	}
+}
+
+func (e *evaluation) passedOnlyOnHead(t *task) bool {
+	last := t.lastAttempt()[0]
+	return !slices.ContainsFunc(t.passes, func(pass *record.Entry) bool { return e.follows(pass, last) && !e.onHead(pass) })
+}
+
+func newPaths(files pull.Files) []string {
+	paths := make([]string, len(files.Changed))
+	for i, file := range files.Changed {
+		paths[i] = file.Path
+	}
+	return paths
+}
+
+// currentThread leaves out the versions of a handoff or return that an edit of its comment replaced.
+func (e *evaluation) currentThread() []*record.Entry {
+	return slices.DeleteFunc(slices.Clone(e.tally.thread), func(entry *record.Entry) bool {
+		return e.standing[entry] == nil && slices.ContainsFunc(e.tally.thread, func(other *record.Entry) bool {
+			return other.Source == entry.Source && e.standing[other] != nil && (other.Handoff == nil) == (entry.Handoff == nil) &&
+				sameSender(other, entry)
+		})
+	})
+}
+
+// contractReasons holds the pull request to its handoffs and returns.
+func (e *evaluation) contractReasons() []Reason {
+	e.checkScopes()
+	e.checkCriteria()
+	e.checkRetries()
+	e.checkChain()
+	e.checkReturns()
+	e.flagBreaches(&record.Entry{}, contract.Strays(e.pr.SomePaths)...)
+	return slices.Concat(e.broken, e.returnReasons())
+}

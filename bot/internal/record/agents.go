@@ -1,0 +1,74 @@
+package record
+
+import "github.com/qaloop/qaloop/verdicts"
+
+// A Handoff passes work from one agent to others.
+type Handoff struct {
+	From     string   `json:"from,omitempty"`
+	To       []string `json:"to,omitempty"`
+	Sequence []string `json:"sequence,omitempty"`
+	Chain    string   `json:"chain,omitempty"`
+	Complete bool     `json:"complete,omitempty"`
+	// Authentic means that it was read as its author left it. Only such a handoff can replace another.
+	Authentic    bool `json:"authentic,omitempty"`
+	ByMaintainer bool `json:"by_maintainer,omitempty"`
+
+	Why              string   `json:"why,omitempty"`
+	Carry            string   `json:"carry,omitempty"`
+	Criteria         []string `json:"criteria,omitempty"`
+	MustPass         string   `json:"must_pass,omitempty"`
+	EvidenceRequired string   `json:"evidence_required,omitempty"`
+
+	Scoped bool     `json:"scoped,omitempty"`
+	In     []string `json:"in,omitempty"`
+	Out    []string `json:"out,omitempty"`
+	Depth  int      `json:"depth,omitempty"`
+}
+
+// A Return is an agent's account of the work that it was handed.
+type Return struct {
+	Status   verdicts.Result `json:"status"`
+	Blockers []string        `json:"blockers,omitempty"`
+}
+
+// RunState is how a start of an agent went.
+type RunState string
+
+// The states of a run.
+const (
+	// Intended is recorded before the start, which then becomes one of the next four.
+	Intended RunState = "intended"
+	Started  RunState = "started"
+	// Unconfirmed may or may not have started.
+	Unconfirmed RunState = "unconfirmed"
+	// Waiting did not start, and is tried again. Failed did not, and is not.
+	Waiting RunState = "waiting"
+	Failed  RunState = "failed"
+	// Skipped and Capped were never to start.
+	Skipped RunState = "skipped"
+	Capped  RunState = "capped"
+)
+
+// A Run is one start of an agent, made or withheld.
+type Run struct {
+	ID    string `json:"id"`
+	Agent string `json:"agent"`
+	From  string `json:"from,omitempty"`
+	// Verdict is the word that fired it, or else push, handoff, gate, retry or rerun.
+	Verdict string `json:"verdict"`
+	// Cause is the place in the log, from 1, of the entry that called for it.
+	Cause  int      `json:"cause,omitempty"`
+	Depth  int      `json:"depth,omitempty"`
+	State  RunState `json:"state"`
+	Reason string   `json:"reason,omitempty"`
+	// Abandoned means that a person took it for lost, and asked for another.
+	Abandoned bool `json:"abandoned,omitempty"`
+}
+
+// Counts reports whether the run has started, may have, or will. Only such runs count against the limits.
+func (r *Run) Counts() bool { return r.State != Failed && r.State != Skipped && r.State != Capped }
+
+// A Rerun is a person's request to start an agent again.
+type Rerun struct {
+	Agent string `json:"agent"`
+}
