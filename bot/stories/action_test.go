@@ -1,0 +1,60 @@
+package stories
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/qaloop/qaloop/bot/action"
+	"github.com/qaloop/qaloop/bot/internal/githubsim"
+)
+
+// actionMode runs the Action's program once for each event, as a runner would.
+type actionMode struct {
+	w     *world
+	dir   string
+	token *githubsim.Token
+}
+
+func startAction(w *world, dir string, permissions githubsim.Permissions) (mode, error) {
+	return actionMode{w, dir, w.repo.ActionsToken(permissions)}, nil
+}
+
+func (actionMode) login() string { return githubsim.ActionsBot }
+
+func (actionMode) stop() error { return nil }
+
+var workflowEvents = []string{"pull_request", "pull_request_review", "issue_comment", "issues", "push", "workflow_run", "merge_group"}
+
+func (a actionMode) handle(event githubsim.Event) error {
+	if !event.StartsWorkflows() || !slices.Contains(workflowEvents, event.Name) {
+		return nil
+	}
+	return a.run(event.Name, event.Payload())
+}
+
+func (a actionMode) sweep() error { return a.run("schedule", []byte("{}")) }
+
+func (a actionMode) run(event string, payload []byte) error {
+	env := map[string]string{
+		"GITHUB_EVENT_NAME":   event,
+		"GITHUB_EVENT_PATH":   filepath.Join(a.dir, "event.json"),
+		"GITHUB_OUTPUT":       filepath.Join(a.dir, "outputs"),
+		"GITHUB_STEP_SUMMARY": filepath.Join(a.dir, "step-summary"),
+		"GITHUB_REPOSITORY":   a.w.repo.FullName(),
+		"GITHUB_API_URL":      a.w.gh.URL(),
+		"GITHUB_GRAPHQL_URL":  a.w.gh.GraphQLURL(),
+		"INPUT_TOKEN":         a.token.Secret(),
+	}
+	if err := os.WriteFile(env["GITHUB_EVENT_PATH"], payload, 0o600); err != nil {
+		return err
+	}
+	var log strings.Builder
+	if action.Main(context.Background(), func(name string) string { return env[name] }, &log, &log) != 0 {
+		return errors.New(log.String())
+	}
+	return nil
+}
