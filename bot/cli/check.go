@@ -25,7 +25,7 @@ type checkedFile struct {
 }
 
 func newCheckCommand(p *process) *cobra.Command {
-	var as, configPath string
+	var as, configPath, base string
 	cmd := &cobra.Command{
 		Use:   "check FILE...",
 		Short: "Read documents as qaloop would on a pull request",
@@ -37,7 +37,8 @@ It exits 1 on an error diagnostic or a file with no document. A well-formed FAIL
 	output := formatFlag(cmd)
 	cmd.Flags().StringVar(&as, "as", "", "with `gate`, read any criteria table as a gate")
 	cmd.Flags().StringVar(&configPath, "config", "", "the configuration `file` (default "+config.Path+", if there is one)")
-	cmd.RunE = func(_ *cobra.Command, paths []string) error {
+	cmd.Flags().StringVar(&base, "diff", "", "hold handoffs and returns to the work tree's changes since it left `base`")
+	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		if len(paths) == 0 {
 			return errors.New("name a file to check, or - for standard input")
 		}
@@ -53,6 +54,13 @@ It exits 1 on an error diagnostic or a file with no document. A well-formed FAIL
 		files, err := checkFiles(p.stdin, paths, options)
 		if err != nil {
 			return err
+		}
+		if base != "" {
+			local, err := readLocalChange(cmd.Context(), base)
+			if err != nil {
+				return err
+			}
+			local.hold(files, options)
 		}
 		return printChecked(p.stdout, files, *output)
 	}

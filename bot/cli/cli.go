@@ -14,10 +14,12 @@ import (
 
 // commands make the commands, in the order that the help lists them.
 var commands = []func(*process) *cobra.Command{
+	newDemoCommand,
 	newInitCommand,
 	newSetupCommand,
 	newServeCommand,
 	newCheckCommand,
+	newInstructionsCommand,
 	newNewCommand,
 	newRulesCommand,
 	newChainsCommand,

@@ -1,0 +1,39 @@
+package cli
+
+import (
+	_ "embed"
+	"strings"
+	"text/template"
+
+	"github.com/spf13/cobra"
+
+	"github.com/qaloop/qaloop/bot/internal/config"
+)
+
+//go:embed instructions.md.tmpl
+var instructionsText string
+
+func newInstructionsCommand(p *process) *cobra.Command {
+	var configPath string
+	cmd := &cobra.Command{
+		Use:     "instructions",
+		Short:   "Print a block for AGENTS.md or CLAUDE.md that teaches this repository's protocol",
+		Example: "  qaloop instructions >> AGENTS.md",
+		Args:    cobra.NoArgs,
+	}
+	cmd.Flags().StringVar(&configPath, "config", "", "the configuration `file` (default "+config.Path+", if there is one)")
+	cmd.RunE = func(*cobra.Command, []string) error {
+		settings, err := localConfig(configPath)
+		if err != nil {
+			return err
+		}
+		instructions, err := template.New("").Funcs(template.FuncMap{
+			"list": func(items []string) string { return "`" + strings.Join(items, "`, `") + "`" },
+		}).Parse(instructionsText)
+		if err != nil {
+			return err
+		}
+		return instructions.Execute(p.stdout, settings)
+	}
+	return cmd
+}
