@@ -1,8 +1,10 @@
 package forge_test
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"net/http"
 	"slices"
@@ -165,4 +167,23 @@ func TestWhatGitHubDoesNotShowIsUnprintable(t *testing.T) {
 		many[fmt.Sprint("file", i)] = "x\n"
 	}
 	equal(t, "300 files", w.print(w.pr.ForcePush("dev", githubsim.Commit{Files: many})), pull.Unprintable)
+}
+
+// patchless answers as GitHub does for a file that is too large: with its counts, and without its patch.
+type patchless struct{ *githubsim.GitHub }
+
+func (p patchless) RoundTrip(req *http.Request) (*http.Response, error) {
+	resp, err := p.GitHub.RoundTrip(req)
+	if err != nil {
+		return nil, err
+	}
+	body, err := io.ReadAll(resp.Body)
+	resp.Body = io.NopCloser(bytes.NewReader(bytes.ReplaceAll(body, []byte(`"patch":`), []byte(`"other":`))))
+	return resp, err
+}
+
+func TestAnOmittedPatchIsUnprintable(t *testing.T) {
+	w := newWorld(t)
+	w.Client = must(forge.New(forge.Options{APIURL: w.gh.URL(), Token: w.repo.ActionsToken(nil).Secret(), Transport: patchless{w.gh}}))(t)
+	equal(t, "fingerprint", w.print(w.pr.Head()), pull.Unprintable)
 }
