@@ -30,7 +30,7 @@ const (
 
 // permissions are explained one by one in docs/app.md.
 type permissions struct {
-	Actions      access `json:"actions,omitempty"`
+	Actions      access `json:"actions"`
 	Checks       access `json:"checks"`
 	Contents     access `json:"contents"`
 	Issues       access `json:"issues"`
@@ -54,9 +54,9 @@ func newManifest(o Options, redirectURL string) manifest {
 		Public:      o.Public,
 		Permissions: permissions{
 			Issues: write, PullRequests: write, Statuses: write,
-			Checks: read, Contents: read, Members: read, MergeQueues: read, Metadata: read,
+			Actions: read, Checks: read, Contents: read, Members: read, MergeQueues: read, Metadata: read,
 		},
-		Events: []string{"check_run", "issue_comment", "issues", "merge_group", "pull_request", "pull_request_review", "push", "repository", "status"},
+		Events: []string{"check_run", "issue_comment", "issues", "merge_group", "pull_request", "pull_request_review", "push", "repository", "status", "workflow_run"},
 	}
 	if o.Agents {
 		m.Permissions.Actions, m.Permissions.Contents = write, write

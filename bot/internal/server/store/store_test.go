@@ -126,3 +126,32 @@ func TestPulls(t *testing.T) {
 		want()
 	})
 }
+
+func TestCited(t *testing.T) {
+	t.Parallel()
+	storetest.Each(t, func(t *testing.T, database string) {
+		db, ctx := open(t, database), t.Context()
+		ref := pull.Ref{Repo: pull.Repo{Owner: "acme", Name: "shop"}, Number: 1}
+		must(t, db.SavePull(ctx, store.Pull{Ref: ref}))
+		set := func(want bool, head pull.SHA, names ...string) {
+			t.Helper()
+			if added, err := db.SetCited(ctx, ref, head, names); err != nil || added != want {
+				t.Errorf("SetCited(%s, %q) = %v, %v", head, names, added, err)
+			}
+		}
+		citers := func(want int, head pull.SHA, name string) {
+			t.Helper()
+			if numbers, err := db.Citers(ctx, ref.Repo, head, name); err != nil || len(numbers) != want {
+				t.Errorf("Citers(%s, %q) = %v, %v", head, name, numbers, err)
+			}
+		}
+		set(true, "abc", "Unit tests", "unit  TESTS", "'); --\x00\xff")
+		set(false, "abc", "unit tests")
+		citers(1, "abc", "UNIT tests")
+		citers(0, "abc", "'); --\x00\xff")
+		set(true, "def", "unit tests")
+		citers(0, "abc", "unit tests")
+		must(t, db.ForgetPull(ctx, ref))
+		citers(0, "def", "unit tests")
+	})
+}

@@ -23,6 +23,14 @@ func (w *Worker) Accept(ctx context.Context, delivery webhook.Delivery) (stored 
 	if err != nil {
 		return false, fmt.Errorf("%w: %w", webhook.ErrMalformed, err)
 	}
+	// The work is stored even if GitHub hangs up.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), acceptTimeout)
+	defer cancel()
+	if e.Check != nil {
+		if e.Wakes, err = w.citers(ctx, e.Repo, *e.Check); err != nil {
+			return false, err
+		}
+	}
 	entries := entriesFor(delivery.Event, e)
 	if len(entries) == 0 {
 		w.Log.DebugContext(ctx, "dropped", "delivery", delivery.ID, "reason", e.Reason)
@@ -32,9 +40,6 @@ func (w *Worker) Accept(ctx context.Context, delivery webhook.Delivery) (stored 
 		return false, fmt.Errorf("%w: it names no installation, so it comes from a repository's own webhook and not the App's", webhook.ErrMalformed)
 	}
 
-	// The work is stored even if GitHub hangs up.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), acceptTimeout)
-	defer cancel()
 	if changesOrgConfig(e) {
 		if err := w.DB.ExpireConfig(ctx, e.Installation); err != nil {
 			return false, err

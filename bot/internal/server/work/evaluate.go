@@ -95,6 +95,9 @@ func (r *run) evaluate(ctx context.Context) error {
 		Attempt: result.Attempt, Escalated: result.Escalated, Issue: result.Issue,
 		EvaluatedAt: begun, UpdatedAt: n.UpdatedAt,
 	})
+	if err == nil {
+		err = r.watchCited(ctx, result)
+	}
 	if err != nil || len(result.Writes) == 0 {
 		return err
 	}
