@@ -15,6 +15,7 @@ import (
 	"github.com/qaloop/qaloop/bot/internal/githubsim"
 	"github.com/qaloop/qaloop/bot/internal/githubsim/conform"
 	"github.com/qaloop/qaloop/bot/internal/pull"
+	"github.com/qaloop/qaloop/bot/internal/testenv"
 )
 
 // A mode is a way of running qaloop.
@@ -39,6 +40,9 @@ type world struct {
 	texts map[string]text
 	// heads counts the pushes, whose commits are $C1, $C2 and so on.
 	heads int
+	// git is made when the story first uses it. Without the program, it skips t.
+	git *testenv.Git
+	t   testing.TB
 
 	// dispatched counts the starts that the story has looked at.
 	dispatched   int
@@ -86,6 +90,7 @@ func runStories(t *testing.T, name string, start func(w *world, dir string, perm
 		Condition: func(condition string) (bool, error) { return condition == name, nil },
 		Setup: func(env *testscript.Env) error {
 			w := newWorld(env.WorkDir)
+			w.t = env.T().(testing.TB)
 			checker.Attach(t, w.gh)
 			if err := w.gh.Start(); err != nil {
 				return err
