@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"strings"
 	"syscall"
 	"time"
@@ -23,6 +24,8 @@ const (
 	defaultListen = "127.0.0.1:8080"
 	// stopGrace ends before the ten seconds after which Docker kills.
 	stopGrace = 8 * time.Second
+	// The server keeps a few megabytes alive, so under load Go's default would collect all the time.
+	gcPercent = 300
 )
 
 type serveOptions struct {
@@ -48,6 +51,9 @@ Give secrets by variable, since other users of the machine can see flags.`,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if err := o.complete(); err != nil {
 				return err
+			}
+			if p.getenv("GOGC") == "" {
+				debug.SetGCPercent(gcPercent)
 			}
 			o.Log = slog.New(slog.NewJSONHandler(p.stderr, &slog.HandlerOptions{Level: o.logLevel}))
 			return serve(cmd.Context(), o)

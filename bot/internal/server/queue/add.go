@@ -40,8 +40,8 @@ const (
 	fullLine  = 64
 
 	crowdSize  = 4
-	crowdLasts = 100 * time.Millisecond
-	crowdPace  = 50 * time.Millisecond
+	crowdLasts = time.Second
+	crowdPace  = 25 * time.Millisecond
 )
 
 // giveWay lets only one run begin per crowdPace while webhooks are queueing up. A refused webhook waits for a
