@@ -2,7 +2,6 @@ package verdicts
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/qaloop/qaloop/internal/markdown"
 	"github.com/qaloop/qaloop/verdicts/internal/words"
@@ -142,7 +141,7 @@ func itemResult(l *line) Result {
 	var result Result
 	for i := range t {
 		// A mark stands at the start, or after a separator. In running text only capitals or a symbol make one.
-		if i > 0 && (t[i-1].Word || strings.Contains(",;./", t[i-1].Text)) && t[i].Text != words.Cross {
+		if i > 0 && (t[i-1].Word || t.Is(i-1, ",", ";", ".", "/")) && t[i].Text != words.Cross {
 			continue
 		}
 		rest := t[i:].FromWord()
@@ -166,9 +165,9 @@ func itemResult(l *line) Result {
 }
 
 // readVerified lists what a verdict says it checked and found good.
-func readVerified(lines []*line) []string {
+func readVerified(lines []*line, checks []check) []string {
 	results := map[*line]Result{}
-	for _, c := range readChecks(lines) {
+	for _, c := range checks {
 		results[c.line] = c.result
 	}
 	var verified []string

@@ -55,8 +55,13 @@ func columnOf(cell string) column {
 	return a
 }
 
+const mostColumns = 64
+
 // readColumns returns the columns of a criteria table, if the row is the header of one.
 func readColumns(l *line) []column {
+	if len(l.Cells) > mostColumns {
+		return nil
+	}
 	columns := make([]column, len(l.Cells))
 	known := 0
 	for i, cell := range l.Cells {
@@ -82,7 +87,7 @@ func readColumns(l *line) []column {
 func guessColumns(l *line) []column {
 	columns := make([]column, len(l.Cells))
 	order := []column{nameColumn, thresholdColumn, valueColumn}
-	for i, cell := range l.Cells {
+	for i, cell := range l.Cells[:min(len(l.Cells), mostColumns)] {
 		t := split(cell)
 		switch {
 		case i == 0 && len(t) <= 1 && t.IsNumber(0):
@@ -182,8 +187,10 @@ func (r row) compare(text string) (Comparison, string) {
 	if outcome == threshold.Uncertain && value != r.Value || value == "" {
 		outcome, value = t.CompareProse(r.Evidence, r.Name), r.Evidence
 	}
-	return map[threshold.Outcome]Comparison{threshold.Uncertain: NotCompared, threshold.Met: Met, threshold.Missed: Missed}[outcome], value
+	return comparisons[outcome], value
 }
+
+var comparisons = map[threshold.Outcome]Comparison{threshold.Uncertain: NotCompared, threshold.Met: Met, threshold.Missed: Missed}
 
 // judge computes the row's result. It returns the reason for a failure, with its fix.
 func (r *row) judge() (fault string) {

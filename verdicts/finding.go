@@ -2,7 +2,6 @@ package verdicts
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -20,6 +19,8 @@ const (
 	actualPart
 	fixPart
 	filesPart
+	// prosePart is a paragraph beneath the title, which stands for Actual until there is one.
+	prosePart
 	otherPart
 )
 
@@ -63,11 +64,12 @@ type findingReader struct {
 	// opener began the last finding, if that is still open, and part is the one that a further line goes on with.
 	opener  *line
 	part    findingPart
+	inProse bool
 	columns []findingPart
 }
 
 // readFindings lists a verdict's findings. Where it sets out none, its failing criteria stand for them.
-func readFindings(lines []*line) []Finding {
+func readFindings(lines []*line, checks []check) []Finding {
 	var fr findingReader
 	for _, l := range lines {
 		if !l.past {
@@ -75,7 +77,7 @@ func readFindings(lines []*line) []Finding {
 		}
 	}
 	if len(fr.findings) == 0 {
-		fr.readFailingChecks(lines)
+		fr.readFailingChecks(lines, checks)
 	}
 	for i := range fr.findings {
 		fr.findings[i].tidy()
@@ -123,6 +125,8 @@ func (fr *findingReader) read(l *line) {
 		fr.part = otherPart
 	case l.Continues || l.Depth > 0 && l.section != nil && findingParts[l.section.label] == fr.part && fr.part != noPart:
 		fr.fill(fr.part, l.Text)
+	case fr.part == noPart && !l.isLeadIn():
+		fr.fill(prosePart, l.Text)
 	}
 }
 
@@ -135,27 +139,40 @@ func (fr *findingReader) repeats(part findingPart) bool {
 	return part == expectedPart && fr.findings[len(fr.findings)-1].Expected != ""
 }
 
-var (
-	findingNumber = regexp.MustCompile(`(?i)^[^\pL\pN]*(issue|finding|defect|bug|problem) #?\d+\b`)
-	severityTag   = regexp.MustCompile(`(?i)[(\[] ?(?:severity:? ?)?(\w+) ?[)\]]|severity:? (\w+)|(?:^|[—–:-] )(\w+) ?(?::|[—–-] |$)`)
-)
+// takeSeverity takes a tag such as "[High]", "Severity: High" or "— minor:" out of a title.
+func takeSeverity(title string) (Impact, string) {
+	t := split(title)
+	for i, token := range t {
+		first, last := i, i
+		if t.At(i-1) == ":" && t.At(i-2) == "severity" {
+			first -= 2
+		} else if t.IsWord(i-1) || t.IsWord(i+1) || impacts[token.Text] == "" {
+			continue
+		}
+		if t.Is(first-1, "(", "[") && t.Is(last+1, ")", "]") {
+			first, last = first-1, last+1
+		} else if t.Is(last+1, ":", words.Dash) {
+			last++
+		}
+		if impact := impacts[token.Text]; impact != "" && !t.Is(i-1, "/", "=") && !t.Is(i+1, "/") {
+			return impact, strings.TrimRight(title[:t[first].Start], " —–-") + " " + strings.TrimSpace(title[t[last].End:])
+		}
+	}
+	return "", title
+}
 
 func (fr *findingReader) open(l *line, title string) {
 	f := Finding{Line: l.Number}
-	title = strings.TrimLeft(findingNumber.ReplaceAllString(shorten(title, longestText), ""), " :.—–-")
-	if slices.ContainsFunc(split(title), func(t words.Token) bool { return impacts[t.Text] != "" }) {
-		for _, m := range severityTag.FindAllStringSubmatch(title, 4) {
-			if impact := impacts[strings.ToLower(m[1]+m[2]+m[3])]; impact != "" {
-				f.Severity, title = impact, strings.Replace(title, m[0], " ", 1)
-				break
-			}
-		}
+	// "Issue 1" says nothing, whereas "DEF-001" is a name that the next round may use.
+	if t := l.head.FromWord(); title != "" && isNumberedFinding(l) && title[t[0].End] == ' ' {
+		title = title[t[slices.IndexFunc(t, hasDigit)].End:]
 	}
+	f.Severity, title = takeSeverity(strings.TrimLeft(title, " :.—–-"))
 	if f.Severity == "" && l.section != nil {
 		f.Severity = impacts[l.section.head.FromWord().At(0)]
 	}
-	f.Title = strings.Trim(strings.Join(strings.Fields(title), " "), " :—–-")
-	fr.findings, fr.opener, fr.part = append(fr.findings, f), l, noPart
+	f.Title = strings.Trim(title, " :—–-")
+	fr.findings, fr.opener, fr.part, fr.inProse = append(fr.findings, f), l, noPart, false
 }
 
 func (fr *findingReader) fill(part findingPart, text string) {
@@ -177,7 +194,13 @@ func (fr *findingReader) fill(part findingPart, text string) {
 		}
 	case expectedPart:
 		extend(&f.Expected)
+	case prosePart:
+		extend(&f.Actual)
+		fr.inProse = true
 	case actualPart:
+		if fr.inProse {
+			f.Actual, fr.inProse = "", false
+		}
 		extend(&f.Actual)
 	case fixPart:
 		extend(&f.Fix)
@@ -211,9 +234,9 @@ func (fr *findingReader) readRow(l *line) {
 	fr.opener = nil
 }
 
-func (fr *findingReader) readFailingChecks(lines []*line) {
+func (fr *findingReader) readFailingChecks(lines []*line, checks []check) {
 	failing := map[*line]bool{}
-	for _, c := range readChecks(lines) {
+	for _, c := range checks {
 		failing[c.line] = c.result == Fail && (c.isEntry() || c.Box != markdown.NoBox || c.head.At(0) == words.Cross) && !tallyOfFailures(c.line) && plainLabels[c.label] == 0 && !qaWords.Begins(c.head)
 	}
 	fr.opener = nil
@@ -243,7 +266,13 @@ func (f *Finding) tidy() {
 }
 
 func (r *reader) checkFindings(findings []Finding) {
+	// A long list of loose findings needs the advice only so often.
+	const mostWarnings = 50
+	since := len(r.report.Diagnostics)
 	for _, f := range findings {
+		if len(r.report.Diagnostics) == since+mostWarnings {
+			return
+		}
 		var missing []string
 		for _, part := range []struct {
 			name    string

@@ -82,8 +82,10 @@ func (r *reader) readHandoff(all []*line) bool {
 	lines := slices.DeleteFunc(slices.Clone(all), isRule)
 	_, from := field(lines, fromLabels)
 	toLine, to := field(lines, toLabels)
-	if m := fromAndTo.FindStringSubmatch(shorten(from, longestText)); m != nil && to == "" {
-		from, to = m[1], strings.TrimSpace(m[2])
+	if to == "" {
+		if m := fromAndTo.FindStringSubmatch(shorten(from, longestText)); m != nil {
+			from, to = m[1], strings.TrimSpace(m[2])
+		}
 	}
 	if isPlaceholder(from) && (to == "" || isPlaceholder(to)) {
 		return true // a template, whose lines are nothing else either
@@ -193,6 +195,9 @@ func readPlan(lines []*line, h *Handoff) {
 		} else if boxLabels.Has(l.label) || carryLabels.Has(l.label) || l.Heading > 0 {
 			marker = ""
 		}
+		if marker == "" {
+			continue
+		}
 		agents, sequence := agentsIn(strings.TrimLeft(text, ": "))
 		switch branch := l.Item || isPlanMarker(l) || !l.head.IsWord(0) || l.Cells != nil; {
 		case marker == "parallel" && branch:
@@ -229,7 +234,10 @@ func agentsIn(text string) (now, sequence []string) {
 		}
 		return all
 	}
-	text = remarks.ReplaceAllString(shorten(text, longestText), "")
+	if text = shorten(text, longestText); !strings.ContainsAny(text, " ,;+&>(→⇒➜") {
+		return names([]string{text}), nil
+	}
+	text = remarks.ReplaceAllString(text, "")
 	if sequence = names(arrows.Split(text, -1)); len(sequence) > 1 {
 		return []string{sequence[0]}, sequence
 	}
@@ -241,8 +249,10 @@ func agentName(text string) string {
 	if isNothing(strings.TrimSpace(text)) {
 		return ""
 	}
-	text = remarks.ReplaceAllString(shorten(text, longestText), "")
-	name := strings.TrimFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	if text = shorten(text, longestText); strings.ContainsAny(text, " (") {
+		text = remarks.ReplaceAllString(text, "")
+	}
+	name := strings.TrimFunc(text, isMark)
 	if strings.HasSuffix(name, "[bot") {
 		name += "]"
 	}

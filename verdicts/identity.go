@@ -57,7 +57,7 @@ func attemptIn(t words.Tokens) int {
 			continue
 		}
 		number := i + 1
-		if strings.Contains("#:=", t.At(number)) {
+		if t.Is(number, "#", ":", "=") {
 			number++
 		}
 		result, _ := verdictWords.phrase(t[max(0, i-1):i])
@@ -167,7 +167,7 @@ func cuedHash(t words.Tokens, i int, cues words.Set) string {
 		return ""
 	}
 	cue := i
-	for cue > 0 && (strings.Contains(":=(/", t.At(cue-1)) || t.At(cue-1) == "is") {
+	for cue > 0 && t.Is(cue-1, ":", "=", "(", "/", "is") {
 		cue--
 	}
 	clause := cue
@@ -250,6 +250,9 @@ var (
 // readCost reads a field such as "Cost: $0.42", in millionths of a dollar.
 func readCost(lines []*line) int64 {
 	_, value := field(lines, costLabels)
+	if value == "" {
+		return 0
+	}
 	m := dollars.FindStringSubmatch(value)
 	if m == nil || len(m[0]) < len(value) && !strings.Contains(m[0], "$") && !strings.Contains(strings.ToLower(m[0]), "usd") {
 		return 0

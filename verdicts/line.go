@@ -2,9 +2,9 @@ package verdicts
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/qaloop/qaloop/internal/markdown"
@@ -20,7 +20,7 @@ const (
 
 // A line is a visible line, with what it says as a field.
 type line struct {
-	markdown.Line
+	*markdown.Line
 	// head is its first tokens.
 	head words.Tokens
 	// label is the key of a field, however that is written, or of a whole heading. value is the rest.
@@ -46,8 +46,8 @@ func newLines(page markdown.Page) []*line {
 		} else if fields = joinedFields(page.Lines[i]); fields == nil {
 			fields = page.Lines[i : i+1]
 		}
-		for _, field := range fields {
-			store = append(store, newLine(field))
+		for i := range fields {
+			store = append(store, newLine(&fields[i]))
 		}
 	}
 	lines := make([]*line, len(store))
@@ -75,7 +75,7 @@ func (l *line) withLinks() *markdown.Line {
 	if l.Linked != nil {
 		return l.Linked
 	}
-	return &l.Line
+	return l.Line
 }
 
 // linkedValue is the field's value with the addresses of its links.
@@ -88,7 +88,7 @@ func (l *line) linkedValue() string {
 
 var camelCase = strings.NewReplacer("qaVerdict", "qa verdict", "qaCommit", "qa commit", "qaResult", "qa result", "qaStatus", "qa status", "QAVerdict", "QA verdict")
 
-func newLine(source markdown.Line) line {
+func newLine(source *markdown.Line) line {
 	l := line{Line: source}
 	if len(l.Text) > 2 && strings.EqualFold(l.Text[:2], "qa") {
 		l.Text = camelCase.Replace(l.Text)
@@ -106,7 +106,7 @@ func newLine(source markdown.Line) line {
 	end := l.labelEnd()
 	if end < len(l.head) {
 		l.value = strings.TrimLeft(l.Text[l.head[end].Start:], ":꞉∶=—–- ")
-		if !l.head[end].Word && l.head[end].Text != words.Dash && strings.Contains(":=", l.head[end].Text) {
+		if l.head.Is(end, ":", "=") {
 			l.value = strings.TrimSpace(l.Text[l.head[end].End:])
 		}
 	}
@@ -235,11 +235,16 @@ func isPlaceholder(value string) bool {
 	return len(tokens.FromWord()) > 0 && !hasDigit(tokens.FromWord()[0]) || tokens.At(0) == words.Range
 }
 
-var nothing = regexp.MustCompile(`(?i)^[^\pL\pN]*(none|n/?a|nil|null|no|nothing|tbd|todo)?[^\pL\pN]*$`)
+var nothing = []string{"", "none", "n/a", "na", "nil", "null", "no", "nothing", "tbd", "todo"}
+
+func isMark(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
 
 // isNothing reports whether a value is blank, or says that there is nothing to say.
 func isNothing(value string) bool {
-	return len(value) < 24 && nothing.MatchString(value) || isPlaceholder(value)
+
+	word := strings.TrimFunc(value, isMark)
+	return isPlaceholder(value) || slices.ContainsFunc(nothing, func(n string) bool { return len(n) == len(word) && strings.EqualFold(n, word) })
+
 }
 
 // field returns the first current line with one of these labels, and its value, which may be on the next line.

@@ -12,7 +12,6 @@ import (
 
 var (
 	lineSuffix = regexp.MustCompile(`(:L?\d+|#L\d+|::).*$`)
-	pathShape  = regexp.MustCompile(`^[\pL\pN_.*?/@+{}\[\](),$-]+$`)
 	extension  = regexp.MustCompile(`^\.([a-z][a-z0-9]{0,9}|[A-Z]{1,2}|\*|\{[a-z0-9,]+\})$`)
 	// sourceExtensions tell a file from a method or a host, where a word has no slash.
 	sourceExtensions = strings.Fields(".go .mod .sum .py .js .jsx .mjs .ts .tsx .rs .rb .java .kt .swift .c .h .cc .cpp .cs .php .sh .sql .css .scss .html .vue " +
@@ -59,7 +58,13 @@ func isFile(p string, listed bool) bool {
 			return false
 		}
 	}
-	return pathShape.MatchString(p)
+	return hasPathShape(p)
+}
+
+func hasPathShape(p string) bool {
+	return p != "" && !strings.ContainsFunc(p, func(r rune) bool {
+		return isMark(r) && !unicode.IsMark(r) && !strings.ContainsRune("_.*?/@+{}[](),$-", r)
+	})
 }
 
 func unique(all []string) []string {
@@ -111,17 +116,16 @@ func listedPaths(texts []string, lines []*line) (paths []string, prose bool) {
 		p := cleanPath(word)
 		acronyms := p == strings.ToUpper(p) && !strings.ContainsAny(p, ".*") && !strings.HasSuffix(p, "/") && !slices.Contains(bareFiles, p) // CI/CD
 		isName := inCode[word] && !strings.Contains(word, "(") || strings.HasPrefix(p, ".") && len(p) > 2 || strings.Contains(p, "*")
-		return !acronyms && (isFile(p, true) || isName && pathShape.MatchString(p))
+		return !acronyms && (isFile(p, true) || isName && hasPathShape(p))
 	}
 	for _, text := range texts {
 		for _, item := range listItems(text) {
-			item = item[len(pathLeadIn.FindString(item)):]
-			names := strings.Fields(item)
-			if inCode[item] && strings.ContainsAny(item, "/.") && len(names) > 1 {
+			switch names := strings.Fields(item); {
+			case inCode[item] && strings.ContainsAny(item, "/.") && len(names) > 1:
 				paths = append(paths, keep(item))
-			} else if slices.ContainsFunc(names, func(name string) bool { return !isPath(name) }) {
+			case slices.ContainsFunc(names, func(name string) bool { return !isPath(name) }):
 				prose = true
-			} else {
+			default:
 				for _, name := range names {
 					paths = append(paths, keep(cleanPath(name)))
 				}
@@ -140,13 +144,16 @@ var (
 )
 
 func listItems(text string) []string {
+	if !strings.ContainsAny(text, " ,;") && !strings.Contains(text, "—") {
+		return []string{text}
+	}
 	if verb := pathLeadIn.FindString(text); strings.HasSuffix(verb, ": ") {
 		text = text[len(verb):]
 	}
 	var items []string
 	for _, item := range listItem.FindAllString(listJoints.Replace(pathRemark.ReplaceAllString(text, "")), -1) {
 		if item = strings.TrimSpace(item); item != "" && !lineRanges.MatchString(item) {
-			items = append(items, item)
+			items = append(items, item[len(pathLeadIn.FindString(item)):])
 		}
 	}
 	return items

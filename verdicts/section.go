@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/qaloop/qaloop/internal/markdown"
 	"github.com/qaloop/qaloop/verdicts/internal/words"
 )
 
@@ -35,7 +36,7 @@ func placeInSections(lines []*line) {
 		for s := l.section; s != nil && !l.past; s = s.section {
 			l.past = retells(s, l)
 		}
-		if l.Heading > 0 || l.Summary || l.isLeadIn() {
+		if (l.Heading > 0 || l.Summary || l.isLeadIn()) && len(open) < 2*markdown.MaxNesting {
 			open = append(open, l)
 		}
 	}

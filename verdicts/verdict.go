@@ -11,6 +11,7 @@ import (
 type draft struct {
 	lines      []*line
 	statements []statement
+	checks     []check
 	// opener is the title or QA label that shows the lines to be QA's.
 	opener       *line
 	task, taskID string
@@ -150,8 +151,9 @@ func (r *reader) readVerdict(d *draft) {
 		}
 		return
 	}
+	d.checks = readChecks(d.lines)
 	blank := d.placeholder()
-	if blank != nil && (isPlaceholder(d.task) || d.task == "" && (lead.result != Fail || len(readFindings(d.lines)) == 0)) {
+	if blank != nil && (isPlaceholder(d.task) || d.task == "" && (lead.result != Fail || len(readFindings(d.lines, d.checks)) == 0)) {
 		return
 	}
 	opener := lead.line
@@ -315,7 +317,7 @@ func (r *reader) confirmPass(d *draft, commit commit, blank *line) bool {
 		r.flag(commit.unclear.Number, RuleUnclearCommit, "%s leaves it unclear which commit passed; name one, with at least 7 digits", quote(commit.unclear.Text))
 		return false
 	}
-	for _, c := range readChecks(d.lines) {
+	for _, c := range d.checks {
 		if c.result == Fail {
 			r.flag(c.Number, RuleUnmetCriterion, "the verdict is PASS, but %s is unticked or failing; verify it and tick it, move it under \"Follow-ups\", or write FAIL", quote(c.Text))
 			return false
@@ -336,14 +338,14 @@ func (d *draft) placeholder() *line {
 }
 
 func (r *reader) addEvidence(doc *Document, d *draft) {
-	doc.Verified = readVerified(d.lines)
+	doc.Verified = readVerified(d.lines, d.checks)
 	if doc.Result == Pass {
 		if len(doc.Verified) == 0 && !r.hasEvidence(d.lines) {
 			r.flag(doc.Line, RulePassWithoutEvidence, "the PASS shows no evidence; list what was checked, such as \"- [x] A wrong password shows an error — verified via login_test.go\"")
 		}
 		return
 	}
-	doc.Findings = readFindings(d.lines)
+	doc.Findings = readFindings(d.lines, d.checks)
 	if doc.Result == Fail {
 		r.checkFindings(doc.Findings)
 	}

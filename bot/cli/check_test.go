@@ -28,7 +28,7 @@ func TestCheckOnOddInput(t *testing.T) {
 	for input, want := range map[string]string{
 		"":                                "-: no document;",
 		"\x89PNG\r\n\x1a\n\x00\x00\x00\r": "-:1: error: this is binary data",
-		strings.Repeat(">", 5000):         "-:1: error: lists or quotes are nested",
+		strings.Repeat(">", 5000):         "-:1: error: lists, quotes or details are nested",
 		"\xff\xfeQ\x00A\x00:\x00F\x00A\x00I\x00L\x00": "-:1: verdict FAIL",
 		"QA: FAIL\nTask: \x1b[2Jlog\u202ein\a&#27;":   `-:1: verdict FAIL, task "login"`,
 	} {

@@ -90,6 +90,9 @@ func readBlocks(source string) (Page, error) {
 	r.children(root, place{})
 	rows := 0
 	for i, line := range r.Lines {
+		if line.Folded > MaxNesting {
+			return Page{}, ErrTooDeep
+		}
 		if line.Cells == nil || i > 0 && line.Number > r.Lines[i-1].Number+2 || !line.Continues {
 			rows = 0
 		}

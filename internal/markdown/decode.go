@@ -67,7 +67,8 @@ func isBinary(text string) bool {
 
 // undoMojibake repairs UTF-8 that was read as Windows-1252, where "≥" has become "â‰¥".
 func undoMojibake(text string) string {
-	if !strings.ContainsAny(text, "âÂÃð") {
+	const latinLead = 0xc3 // the first byte of â, Â, Ã and ð
+	if strings.IndexByte(text, latinLead) < 0 {
 		return text
 	}
 	raw := make([]byte, 0, len(text))
@@ -91,10 +92,12 @@ func undoMojibake(text string) string {
 func visible(text string) string {
 	out := make([]byte, 0, len(text))
 	for i := 0; i < len(text); {
-		if c := text[i]; ' ' <= c && c < 0x7f || c == '\n' || c == '\t' {
-			out = append(out, c)
+		start := i
+		for i < len(text) && (' ' <= text[i] && text[i] < 0x7f || text[i] == '\n' || text[i] == '\t') {
 			i++
-			continue
+		}
+		if out = append(out, text[start:i]...); i == len(text) {
+			break
 		}
 		r, size := utf8.DecodeRuneInString(text[i:])
 		if size == 1 && r == utf8.RuneError {

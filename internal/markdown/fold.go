@@ -3,6 +3,7 @@ package markdown
 import (
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 )
@@ -10,26 +11,29 @@ import (
 // Fold returns a key that is equal for texts that differ only in case, spacing, emphasis, emoji, quotation marks,
 // dashes, colons or a final full stop. The key has no spaces, except one that keeps two numbers apart.
 func Fold(s string) string {
-	var key strings.Builder
-	key.Grow(len(s))
+	key := make([]byte, 0, len(s))
 	afterDigit, gap := false, false
 	for _, r := range norm.NFKC.String(strings.TrimLeft(s, "# ")) {
-		if !significant(r) {
+		if 'a' <= r|0x20 && r|0x20 <= 'z' {
+			key, afterDigit = append(key, byte(r|0x20)), false
+			continue
+		}
+		if r == ' ' || !significant(r) {
 			gap = gap || r == ' ' || r == ':' || unicode.Is(unicode.Dash, r)
 			continue
 		}
 		digit := unicode.IsDigit(r)
 		if gap && afterDigit && digit {
-			key.WriteByte(' ')
+			key = append(key, ' ')
 		}
 		afterDigit, gap = digit, false
 		if r == 'ß' || r == 'ẞ' {
-			key.WriteString("ss")
+			key = append(key, "ss"...)
 			continue
 		}
-		key.WriteRune(unicode.ToLower(unicode.ToUpper(r)))
+		key = utf8.AppendRune(key, unicode.ToLower(unicode.ToUpper(r)))
 	}
-	return strings.TrimRight(key.String(), ".。")
+	return strings.TrimRight(string(key), ".")
 }
 
 func significant(r rune) bool {

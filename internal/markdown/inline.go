@@ -59,11 +59,21 @@ func newInline(page string) inline {
 	return in
 }
 
-const special = "\\`*_~[]<&|"
+var special = [256]bool{'\\': true, '`': true, '*': true, '_': true, '~': true, '[': true, ']': true, '<': true, '&': true, '|': true}
+
+// ordinary returns the length of the text before its first special character.
+func ordinary(text string) int {
+	for i := range len(text) {
+		if special[text[i]] {
+			return i
+		}
+	}
+	return len(text)
+}
 
 // mark returns a paragraph with marks in place of its markup, and with as many lines as it had.
 func (in *inline) mark(text string, end int) string {
-	if in.hiddenUntil == "" && !strings.ContainsAny(text, special) {
+	if in.hiddenUntil == "" && ordinary(text) == len(text) {
 		return text
 	}
 	in.text, in.lower, in.end, in.out, in.spans = text, "", end, in.out[:0], closingTicks(text)
@@ -73,7 +83,7 @@ func (in *inline) mark(text string, end int) string {
 			i = in.skipHidden(i)
 			continue
 		}
-		switch c := text[i]; c {
+		switch text[i] {
 		case '\\':
 			i = in.escape(i)
 		case '`':
@@ -95,10 +105,9 @@ func (in *inline) mark(text string, end int) string {
 			i++
 		case '[':
 			in.bracket = len(in.out)
-			fallthrough
+			i = in.literal(i, 1)
 		default:
-			in.out = append(in.out, c)
-			i++
+			i = in.literal(i, ordinary(text[i:]))
 		}
 	}
 	return string(in.out)

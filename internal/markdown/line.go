@@ -2,12 +2,20 @@ package markdown
 
 import "strings"
 
+// skipBlanks drops spaces, erased markup and one further kind of mark from the start.
+func skipBlanks(marked string, mark byte) string {
+	for marked != "" && (marked[0] == ' ' || marked[0] == '\t' || marked[0] == erased || marked[0] == mark) {
+		marked = marked[1:]
+	}
+	return marked
+}
+
 func isRow(marked string, inTable bool) bool {
-	return strings.HasPrefix(strings.TrimLeft(marked, " \t\x00"), string(cellEdge)) || inTable && strings.IndexByte(marked, cellEdge) >= 0
+	return strings.HasPrefix(skipBlanks(marked, erased), string(cellEdge)) || inTable && strings.IndexByte(marked, cellEdge) >= 0
 }
 
 func isDelimiterRow(marked string) bool {
-	return strings.Trim(marked, "-–—:=+ \t"+string(cellEdge)) == "" && strings.IndexByte(marked, cellEdge) >= 0 && strings.ContainsAny(marked, "-–—=")
+	return strings.IndexByte(marked, cellEdge) >= 0 && strings.Trim(marked, "-–—:=+ \t"+string(cellEdge)) == "" && strings.ContainsAny(marked, "-–—=")
 }
 
 // parts divides a marked line at its breaks. Those in a table's cells divide nothing.
@@ -54,7 +62,7 @@ func plain(marked string) string {
 // fill sets what the marked text says of the line.
 func (l *Line) fill(marked string, inTable bool) {
 	marked = l.takePrefixes(marked)
-	lead := strings.TrimLeft(marked, " \t\x00"+string(boldOpen))
+	lead := skipBlanks(marked, boldOpen)
 	l.StartsInCode = strings.HasPrefix(lead, string(codeOpen))
 	if strings.IndexByte(marked[:len(marked)-len(lead)], boldOpen) >= 0 {
 		bold, _, _ := strings.Cut(lead, string(boldClose))
@@ -92,7 +100,7 @@ func (l *Line) fillText(marked string, inTable bool) {
 // takePrefixes reads what goldmark leaves at the start of a line: marks of HTML blocks, a heading with no
 // space after its hashes, a typed bullet and a box.
 func (l *Line) takePrefixes(marked string) string {
-	marked = strings.TrimLeft(marked, " \t\x00"+string(foldOpen))
+	marked = skipBlanks(marked, foldOpen)
 	switch rest := strings.TrimLeft(marked, "#"); {
 	case marked == "":
 	case marked[0] == summaryOpen:
@@ -101,6 +109,9 @@ func (l *Line) takePrefixes(marked string) string {
 		l.Heading, marked = int(marked[0]-headingOpen), marked[1:]
 	case rest != marked && rest != "" && (rest[0] < '0' || rest[0] > '9'):
 		l.Heading, marked = min(6, len(marked)-len(rest)), rest
+	}
+	if marked == "" || isAlphanumeric(marked[0]) {
+		return marked
 	}
 	for _, bullet := range []string{"• ", "◦ ", "▪ ", "· ", "– ", "— "} {
 		if rest, ok := strings.CutPrefix(marked, bullet); ok {

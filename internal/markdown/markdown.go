@@ -21,7 +21,7 @@ const (
 var (
 	ErrTooLarge    = errors.New("the text is larger than 1 MiB; link to long logs instead of pasting them")
 	ErrBinary      = errors.New("this is binary data, not text; give a Markdown file")
-	ErrTooDeep     = errors.New("lists or quotes are nested more than 32 deep; flatten them")
+	ErrTooDeep     = errors.New("lists, quotes or details are nested more than 32 deep; flatten them")
 	ErrTooManyRows = errors.New("a table has more than 2,000 rows; shorten it or link to it")
 )
 

@@ -100,6 +100,7 @@ func TestLimits(t *testing.T) {
 		{strings.Repeat("\x00", 100), markdown.ErrBinary},
 		{strings.Repeat("- ", markdown.MaxNesting) + "a", nil},
 		{strings.Repeat("- ", markdown.MaxNesting+1) + "a", markdown.ErrTooDeep},
+		{strings.Repeat("<details>a\n", markdown.MaxNesting+1), markdown.ErrTooDeep},
 		{strings.Repeat(">", 60000), markdown.ErrTooDeep},
 		{"| h |\n|---|\n" + strings.Repeat("| a |\n", markdown.MaxRows), nil},
 		{"| h |\n|---|\n" + strings.Repeat("| a |\n", markdown.MaxRows+1), markdown.ErrTooManyRows},

@@ -40,7 +40,7 @@ func assignment(text string, i int) span {
 	name := strings.TrimRight(text[max(0, i-24):i], wrapping)
 	kind := ""
 	for _, n := range names {
-		if len(name) >= len(n.ending) && strings.EqualFold(name[len(name)-len(n.ending):], n.ending) {
+		if len(name) >= len(n.ending) && name[len(name)-1]|0x20 == n.ending[len(n.ending)-1] && strings.EqualFold(name[len(name)-len(n.ending):], n.ending) {
 			kind = n.kind
 			break
 		}

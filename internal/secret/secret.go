@@ -62,17 +62,27 @@ type span struct {
 	start, end int
 }
 
+// announces holds the bytes at which a secret may be announced.
+var announces = func() (set [256]bool) {
+	for c := range set {
+		set[c] = c == ':' || c == '=' || formatsByInitial[c] != nil
+	}
+	return set
+}()
+
 // next finds the first secret at or after from. Every secret is announced by the start of a word, or by a
 // colon or an equals sign, so one pass over the bytes finds them all.
 func next(text string, from int) (span, bool) {
 	for i := from; i < len(text); i++ {
 		var s span
 		switch c := text[i]; {
+		case !announces[c]:
+			continue
 		case c == ':' && strings.HasPrefix(text[i:], "://"):
 			s = urlPassword(text, i+len("://"))
 		case c == ':' || c == '=':
 			s = assignment(text, i)
-		case isAlphanumeric(c) && startsWord(text, i):
+		case startsWord(text, i):
 			s = announced(text, i)
 		default:
 			continue

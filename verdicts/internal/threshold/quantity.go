@@ -3,6 +3,7 @@ package threshold
 import (
 	"math/big"
 	"regexp"
+	"strconv"
 	"strings"
 	"unicode"
 )
@@ -96,7 +97,7 @@ func quantities(text string) []quantity {
 			q.number.Neg(q.number)
 			start--
 		}
-		named := inName(at(text, start-1)) || at(text, start-1) == '-' || q.unit.dimension == count && numberWord.MatchString(text[max(0, start-10):start])
+		named := inName(at(text, start-1)) || at(text, start-1) == '-' || q.unit.dimension == count && start > 0 && numberWord.MatchString(text[max(0, start-10):start])
 		if i = end - 1; q.number == nil || named {
 			continue
 		}
@@ -198,6 +199,9 @@ var (
 
 // parseNumber takes a comma before three digits to set off thousands, and any other as a decimal comma.
 func parseNumber(digits string) *big.Rat {
+	if n, err := strconv.ParseInt(digits, 10, 64); err == nil {
+		return new(big.Rat).SetInt64(n)
+	}
 	digits = spaces.Replace(digits)
 	switch {
 	case commaGroups.MatchString(digits):

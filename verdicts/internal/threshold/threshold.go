@@ -39,26 +39,29 @@ const (
 // relations are tried in order, so a phrase comes before any that it ends with.
 var relations = []struct {
 	relation      relation
-	before, after string
+	before, after []string
 }{
-	{atLeast, ">=,at least,no less than,not less than,no fewer than,not below,not under,min,min.,minimum,minimum of,floor", "+,or more,or higher,or above,or greater,minimum,min"},
-	{atMost, "<=,at most,no more than,not more than,no greater than,not above,not over,not exceed,up to,within,max,max.,maximum,maximum of,limit", "or less,or fewer,or lower,or below,or under,maximum,max"},
-	{above, ">,above,over,more than,greater than,higher than", ""},
-	{below, "<,under,below,less than,fewer than,lower than", ""},
-	{exactly, "=,exactly,equals,equal to", ""},
+	{atLeast, strings.Split(">=,at least,no less than,not less than,no fewer than,not below,not under,min,min.,minimum,minimum of,floor", ","), strings.Split("+,or more,or higher,or above,or greater,minimum,min", ",")},
+	{atMost, strings.Split("<=,at most,no more than,not more than,no greater than,not above,not over,not exceed,up to,within,max,max.,maximum,maximum of,limit", ","), strings.Split("or less,or fewer,or lower,or below,or under,maximum,max", ",")},
+	{above, strings.Split(">,above,over,more than,greater than,higher than", ","), nil},
+	{below, strings.Split("<,under,below,less than,fewer than,lower than", ","), nil},
+	{exactly, strings.Split("=,exactly,equals,equal to", ","), nil},
 }
 
 func (q quantity) relation() relation {
 	before, after := strings.TrimRight(q.before, " :+"), strings.TrimLeft(q.after, " (")
+	if before == "" && after == "" {
+		return unstated
+	}
 	for _, r := range relations {
-		for phrase := range strings.SplitSeq(r.before, ",") {
+		for _, phrase := range r.before {
 			if rest, ok := strings.CutSuffix(before, phrase); ok && (!inName(phrase[0]) || !inName(at(rest, len(rest)-1))) {
 				return r.relation
 			}
 		}
 	}
 	for _, r := range relations[:2] {
-		for phrase := range strings.SplitSeq(r.after, ",") {
+		for _, phrase := range r.after {
 			if rest, ok := strings.CutPrefix(after, phrase); ok && !inName(at(rest, 0)) {
 				return r.relation
 			}
@@ -130,7 +133,7 @@ func (t Threshold) CompareProse(evidence, name string) Outcome {
 		case q.unit.dimension != count:
 			return q.unit.dimension == t.unit.dimension
 		}
-		alone := len(after) == 0 && (len(before) == 0 || strings.Contains("=:(—", before.At(len(before)-1)))
+		alone := len(after) == 0 && (len(before) == 0 || before.Is(len(before)-1, "=", ":", "(", words.Dash))
 		counted := findings.In(after) && t.relation != atLeast && t.relation != above || q.number.Sign() == 0 && t.number.Sign() == 0
 		last := before[max(0, len(before)-1):]
 		return alone || t.unit.dimension == count && t.outOf == nil && (counted || shareWord(after, subject) || len(after) == 0 && shareWord(last, subject))
@@ -203,8 +206,9 @@ func (t Threshold) readings(value quantity) []reading {
 			return nil // "28/28" beside "0 failures" counts the passes
 		}
 	case want == have && !differentUnits(t.after, value.after):
-		read(one, one, 1000)
-		read(one, one, 1024)
+		if read(one, one, 1000); want == size {
+			read(one, one, 1024)
+		}
 	case want == percent && have == count:
 		if read(one, one, 0); small(value) {
 			read(hundred, one, 0)
@@ -241,7 +245,12 @@ type edge struct {
 type interval struct{ low, high edge }
 
 func (q quantity) interval(r relation, by *big.Rat, kilo int64) interval {
-	scaled := func(n *big.Rat) *big.Rat { return new(big.Rat).Quo(q.times(n, kilo), by) }
+	scaled := func(n *big.Rat) *big.Rat {
+		if n = q.times(n, kilo); by != one {
+			n.Quo(n, by)
+		}
+		return n
+	}
 	n := scaled(q.number)
 	switch {
 	case q.upTo != nil && q.upTo.Cmp(q.number) < 0:

@@ -5,18 +5,29 @@ import (
 	"strings"
 )
 
-// A Set holds phrases, by their first token.
-type Set map[string][][]string
+// A Set holds phrases.
+type Set struct {
+	// byInitial has the phrases by their first byte, which rules out most tokens more quickly than a hash would.
+	byInitial *[256][][]string
+}
+
+func (s Set) candidates(first string) [][]string {
+	if first == "" {
+		return nil
+	}
+	return s.byInitial[first[0]]
+}
 
 // NewSet makes a set from lists of phrases, which commas separate.
 func NewSet(lists ...string) Set {
-	set := Set{}
+	set := Set{new([256][][]string)}
 	for phrase := range strings.SplitSeq(strings.Join(lists, ","), ",") {
 		var texts []string
 		for _, token := range Split(strings.TrimSpace(phrase), len(phrase)) {
 			texts = append(texts, token.Text)
 		}
-		set[texts[0]] = append(set[texts[0]], texts)
+		initial := texts[0][0]
+		set.byInitial[initial] = append(set.byInitial[initial], texts)
 	}
 	return set
 }
@@ -24,8 +35,8 @@ func NewSet(lists ...string) Set {
 // Match returns the length of the longest phrase that t begins with, or 0.
 func (s Set) Match(t Tokens) int {
 	longest := 0
-	for _, phrase := range s[t.At(0)] {
-		if n := len(phrase); n > longest && n <= len(t) && slices.EqualFunc(phrase, t[:n], func(text string, token Token) bool { return text == token.Text }) {
+	for _, phrase := range s.candidates(t.At(0)) {
+		if n := len(phrase); phrase[0] == t[0].Text && n > longest && n <= len(t) && slices.EqualFunc(phrase, t[:n], func(text string, token Token) bool { return text == token.Text }) {
 			longest = n
 		}
 	}
@@ -50,8 +61,10 @@ func (s Set) In(t Tokens) bool { return s.Index(t) >= 0 }
 
 // Has reports whether key, as [Tokens.Key] gives it, is one of the phrases.
 func (s Set) Has(key string) bool {
-	first, _, _ := strings.Cut(key, " ")
-	return slices.ContainsFunc(s[first], func(phrase []string) bool {
+	return slices.ContainsFunc(s.candidates(key), func(phrase []string) bool {
+		if !strings.HasPrefix(key, phrase[0]) {
+			return false
+		}
 		rest := key
 		for _, text := range phrase {
 			var next string

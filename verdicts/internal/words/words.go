@@ -5,6 +5,7 @@
 package words
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -39,7 +40,7 @@ type Tokens []Token
 
 // Split returns at most limit tokens from the start of text.
 func Split(text string, limit int) Tokens {
-	tokens := make(Tokens, 0, min(limit, len(text)/4+2))
+	tokens := make(Tokens, 0, min(limit, len(text)/5+1))
 	for i := 0; i < len(text) && len(tokens) < limit; {
 		if text[i] == ' ' {
 			i++
@@ -86,7 +87,11 @@ var lookAlikes = strings.NewReplacer(
 
 func word(text string, start, end int) Token {
 	raw := text[start:end]
-	token := Token{Text: strings.ToLower(raw), Start: start, End: end, Word: true}
+	token := Token{Text: raw, Start: start, End: end, Word: true}
+	if isLower(raw) {
+		return token
+	}
+	token.Text = strings.ToLower(raw)
 	token.Upper = token.Text != raw && !strings.ContainsFunc(raw, unicode.IsLower)
 	if isPlain(raw) {
 		return token
@@ -96,6 +101,15 @@ func word(text string, start, end int) Token {
 		token.Text, token.Disguised = latin, true
 	}
 	return token
+}
+
+func isLower(word string) bool {
+	for i := range len(word) {
+		if c := word[i]; (c < 'a' || c > 'z') && (c < '0' || c > '9') {
+			return false
+		}
+	}
+	return true
 }
 
 func isPlain(word string) bool {
@@ -124,8 +138,7 @@ func markAt(text string, i int) (mark string, size int) {
 	case strings.HasPrefix(rest, "->"), strings.HasPrefix(rest, "=>"):
 		return Arrow, len("->")
 	case strings.HasPrefix(rest, ".."), strings.HasPrefix(rest, "--"), strings.HasPrefix(rest, "**"):
-		run := len(rest) - len(strings.TrimLeft(rest, rest[:1]))
-		return map[rune]string{'.': Range, '-': Dash}[r], run
+		return runMarks[r], len(rest) - len(strings.TrimLeft(rest, rest[:1]))
 	case joins && strings.ContainsRune("-‐‑.", r), r == '*' && !afterWord, strings.ContainsRune("_`\"'“”‘’\\", r):
 		return "", size
 	case r == '-':
@@ -135,6 +148,8 @@ func markAt(text string, i int) (mark string, size int) {
 	}
 	return wideMark(r), size
 }
+
+var runMarks = map[rune]string{'.': Range, '-': Dash}
 
 func wideMark(r rune) string {
 	for _, kind := range [...]struct{ runes, mark string }{
@@ -180,8 +195,11 @@ func (t Tokens) IsWord(i int) bool { return i >= 0 && i < len(t) && t[i].Word }
 
 // IsNumber reports whether token i is all digits.
 func (t Tokens) IsNumber(i int) bool {
-	return t.IsWord(i) && strings.Trim(t[i].Text, "0123456789") == ""
+	return t.IsWord(i) && t[i].Text[0] <= '9' && strings.Trim(t[i].Text, "0123456789") == ""
 }
+
+// Is reports whether token i is one of these.
+func (t Tokens) Is(i int, texts ...string) bool { return slices.Contains(texts, t.At(i)) }
 
 // FromWord drops the marks before the first word.
 func (t Tokens) FromWord() Tokens {
