@@ -26,6 +26,8 @@ const (
 	stopGrace = 8 * time.Second
 	// The server keeps a few megabytes alive, so under load Go's default would collect all the time.
 	gcPercent = 300
+
+	shortestAdminToken = 16
 )
 
 type serveOptions struct {
@@ -63,6 +65,7 @@ Give secrets by variable, since other users of the machine can see flags.`,
 	flags.Int64Var(&o.AppID, "app-id", 0, "the App's `ID` (required)")
 	flags.StringVar(&o.privateKeyFile, "private-key-file", "", "the `FILE` with the App's private key (required)")
 	flags.StringVar(&o.WebhookSecret, "webhook-secret", "", "the App's webhook `SECRET` (required)")
+	flags.StringVar(&o.AdminToken, "admin-token", "", "the `SECRET` that opens the console and the API; without one they are off")
 	flags.StringVar(&o.Database, "database", "qaloop.db", "a SQLite `FILE`, or a postgres:// URL")
 	flags.StringVar(&o.GitHub.Status, "status", "qaloop", "the required check's `NAME`")
 	flags.StringVar(&o.GitHub.APIURL, "github-api-url", "", "the REST API's `URL`, for GitHub Enterprise Server")
@@ -112,6 +115,8 @@ func (o *serveOptions) complete() error {
 		return errors.New("QALOOP_PRIVATE_KEY_FILE holds a key: save the key in a file, and give that file's path")
 	case o.SweepInterval != 0 && o.SweepInterval < time.Second:
 		return errors.New("--sweep-interval must be at least 1s, or 0 for no sweeps")
+	case o.AdminToken != "" && len(o.AdminToken) < shortestAdminToken:
+		return fmt.Errorf("QALOOP_ADMIN_TOKEN must have at least %d characters; openssl rand -hex 32 prints a good one", shortestAdminToken)
 	case o.SweepBudget < 10:
 		return errors.New("--sweep-budget must be at least 10")
 	}

@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"github.com/qaloop/qaloop/bot/internal/forge"
+	"github.com/qaloop/qaloop/bot/internal/server/admin"
+	"github.com/qaloop/qaloop/bot/internal/server/console"
 	"github.com/qaloop/qaloop/bot/internal/server/metrics"
 	"github.com/qaloop/qaloop/bot/internal/server/queue"
 	"github.com/qaloop/qaloop/bot/internal/server/store"
@@ -29,6 +31,8 @@ type Options struct {
 	// PrivateKey is in PEM.
 	PrivateKey    []byte
 	WebhookSecret string
+	// AdminToken opens the console and the API. Without one they are off.
+	AdminToken string
 	// Database is a file path or a postgres:// URL.
 	Database string
 	// GitHub says where GitHub is and what the status is called. Its Transport needs no credentials.
@@ -80,6 +84,10 @@ func New(ctx context.Context, options Options) (*Server, error) {
 	s.routes.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
 	s.routes.HandleFunc("GET /readyz", s.serveReadiness)
 	s.routes.HandleFunc("GET /metrics", s.serveMetrics)
+	guard := admin.New(options.AdminToken, options.WebhookSecret)
+	if err := console.Mount(s.routes, console.Options{DB: s.db, Guard: guard, Log: s.log}); err != nil {
+		return nil, errors.Join(err, s.db.Close())
+	}
 	return s, nil
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/qaloop/qaloop/bot/internal/forge"
 	"github.com/qaloop/qaloop/bot/internal/pull"
 	"github.com/qaloop/qaloop/bot/internal/reconcile"
+	"github.com/qaloop/qaloop/bot/internal/server/console/view"
 	"github.com/qaloop/qaloop/bot/internal/server/queue"
 	"github.com/qaloop/qaloop/bot/internal/server/store"
 )
@@ -85,7 +86,7 @@ func (r *run) evaluate(ctx context.Context) error {
 		return errors.Join(err, r.DB.ForgetPull(ctx, ref))
 	}
 	if err != nil {
-		return err
+		return errors.Join(err, view.SaveUnfinished(ctx, r.DB, result))
 	}
 	r.log = r.log.With("head", result.Head.Short(), "state", result.Status.State, "writes", len(result.Writes))
 
@@ -96,7 +97,7 @@ func (r *run) evaluate(ctx context.Context) error {
 		EvaluatedAt: begun, UpdatedAt: n.UpdatedAt,
 	})
 	if err == nil {
-		err = r.watchCited(ctx, result)
+		err = errors.Join(r.watchCited(ctx, result), view.Save(ctx, r.DB, result))
 	}
 	if err != nil || len(result.Writes) == 0 {
 		return err

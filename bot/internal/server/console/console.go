@@ -1,0 +1,110 @@
+// Package console serves the web pages: every loop, and the agents' wiring. It reads the database alone,
+// never GitHub, and its pages hold no script.
+package console
+
+import (
+	"errors"
+	"html/template"
+	"log/slog"
+	"net/http"
+
+	"github.com/qaloop/qaloop/bot/internal/server/admin"
+	"github.com/qaloop/qaloop/bot/internal/server/store"
+)
+
+// Options configure a [Console].
+type Options struct {
+	DB *store.DB
+	// Guard checks the admin token. Where there is none, the console is off.
+	Guard *admin.Guard
+	Log   *slog.Logger
+}
+
+// A Console is the web pages.
+type Console struct {
+	db      *store.DB
+	guard   *admin.Guard
+	log     *slog.Logger
+	pages   map[string]*template.Template
+	origins *http.CrossOriginProtection
+}
+
+// A handler returns a [*refusal] to have it shown. Any other error is logged, and not shown.
+type handler func(http.ResponseWriter, *http.Request) error
+
+// Mount adds the console's routes.
+func Mount(routes *http.ServeMux, options Options) error {
+	pages, err := parsePages()
+	if err != nil {
+		return err
+	}
+	c := &Console{db: options.DB, guard: options.Guard, log: options.Log, pages: pages, origins: http.NewCrossOriginProtection()}
+	for pattern, handle := range map[string]handler{
+		"GET /sign-in":   c.signInForm,
+		"POST /sign-in":  c.signIn,
+		"POST /sign-out": c.signOut,
+	} {
+		routes.Handle(pattern, c.serve(handle))
+	}
+	for pattern, handle := range map[string]handler{
+		"GET /{$}":                           c.overview,
+		"GET /pulls/{owner}/{repo}/{number}": c.pullRequest,
+		"GET /try":                           c.tryExample,
+		"POST /try":                          c.tryText,
+	} {
+		routes.Handle(pattern, c.serve(c.signedIn(handle)))
+	}
+	routes.HandleFunc("GET /static/{file}", func(w http.ResponseWriter, r *http.Request) {
+		protect(w.Header())
+		http.ServeFileFS(w, r, files, "static/"+r.PathValue("file"))
+	})
+	return nil
+}
+
+func protect(header http.Header) {
+	header.Set("Content-Security-Policy", "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'")
+	header.Set("Cache-Control", "no-store")
+	header.Set("Referrer-Policy", "same-origin")
+	header.Set("X-Content-Type-Options", "nosniff")
+}
+
+var (
+	errOff = &refusal{
+		frame{Title: "The console is off"}, http.StatusNotFound,
+		"To turn it on, set `QALOOP_ADMIN_TOKEN` to a long random secret, such as `openssl rand -hex 32` prints, and restart the server.",
+	}
+	errCrossSite = &refusal{
+		frame{Title: "This request came from another site"}, http.StatusForbidden,
+		"Nothing was changed. Open the console, and send the form from there. If you did, have your proxy pass the `Host` header on as it is.",
+	}
+	errInternal = &refusal{
+		frame{Title: "Something went wrong"}, http.StatusInternalServerError,
+		"Try again in a moment. The server's log has the cause.",
+	}
+)
+
+func (c *Console) serve(handle handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		protect(w.Header())
+		var err error
+		switch {
+		case c.guard.Off():
+			err = errOff
+		case c.origins.Check(r) != nil:
+			err = errCrossSite
+		default:
+			err = handle(w, r)
+		}
+		if err == nil {
+			return
+		}
+		shown, ok := errors.AsType[*refusal](err)
+		if !ok {
+			c.log.ErrorContext(r.Context(), "cannot serve a page", "route", r.Pattern, "error", err)
+			shown = errInternal
+		}
+		if c.show(w, shown.status, "refusal", shown) != nil {
+			http.Error(w, shown.Title, shown.status)
+		}
+	})
+}

@@ -1,0 +1,184 @@
+package console
+
+import (
+	"cmp"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/qaloop/qaloop/bot/internal/loop"
+	"github.com/qaloop/qaloop/bot/internal/pull"
+	"github.com/qaloop/qaloop/bot/internal/server/console/view"
+	"github.com/qaloop/qaloop/bot/internal/server/store"
+)
+
+const (
+	pageSize = 50
+	maxWords = 8
+)
+
+// A state is a choice of standings in the overview. Key is its name in an address.
+type state struct {
+	Key, Label  string
+	first, last store.Standing
+}
+
+var states = []state{
+	{"", "Open", store.Escalated, store.Passing},
+	{"escalated", "Escalated", store.Escalated, store.Escalated},
+	{"error", "Error", store.Broken, store.Broken},
+	{"failing", "Failing", store.Failing, store.Failing},
+	{"waiting", "Waiting", store.Waiting, store.Waiting},
+	{"passing", "Passing", store.Passing, store.Passing},
+	{"closed", "Closed", store.Closed, store.Closed},
+}
+
+func (s state) count(census store.Census) (total int) {
+	for _, count := range census[s.first : s.last+1] {
+		total += count
+	}
+	return total
+}
+
+// A query is what the overview's address asks for.
+type query struct {
+	Search, Project string
+	State           state
+	Weekly          bool
+	Page            int
+}
+
+// readQuery takes the default for whatever it cannot read.
+func readQuery(values url.Values) query {
+	known := slices.IndexFunc(states, func(s state) bool { return s.Key == values.Get("state") })
+	page, _ := strconv.Atoi(values.Get("page"))
+	return query{
+		Search: view.Line(values.Get("q")), Project: view.Line(values.Get("project")),
+		State: states[max(known, 0)], Weekly: values.Get("by") == "week", Page: max(page, 1),
+	}
+}
+
+func (q query) filter() store.Filter {
+	words := strings.Fields(q.Search)
+	words = words[:min(len(words), maxWords)]
+	for i, word := range words {
+		const longest = 256 // as long as a title
+		runes := []rune(word)
+		words[i] = string(runes[:min(len(runes), longest)])
+	}
+	return store.Filter{Repo: parseRepo(q.Project), Words: words}
+}
+
+func (q query) path() string {
+	values := url.Values{}
+	for key, value := range map[string]string{"q": q.Search, "project": q.Project, "state": q.State.Key} {
+		if value != "" {
+			values.Set(key, value)
+		}
+	}
+	if q.Weekly {
+		values.Set("by", "week")
+	}
+	if q.Page > 1 {
+		values.Set("page", strconv.Itoa(q.Page))
+	}
+	return (&url.URL{Path: "/", RawQuery: values.Encode()}).String()
+}
+
+// ByWeek and AtPage return the address of the same overview with one thing changed.
+func (q query) ByWeek(weekly bool) string { q.Weekly = weekly; return q.path() }
+func (q query) AtPage(page int) string    { q.Page = page; return q.path() }
+
+type overviewPage struct {
+	frame
+	Query    query
+	Projects []pull.Repo
+	Tabs     []tab
+	// ForPeople counts the open pull requests that only a person can move on.
+	Open, ForPeople int
+	Rows            []listing
+	// The rows are First to Last of Total. Previous and Next are page numbers, or 0.
+	First, Last, Total int
+	Previous, Next     int
+	Charts             []chart
+}
+
+type tab struct {
+	Label, Path string
+	Count       int
+	Current     bool
+}
+
+func (c *Console) overview(w http.ResponseWriter, r *http.Request) error {
+	ctx, q := r.Context(), readQuery(r.URL.Query())
+	filter := q.filter()
+	census, err := c.db.Census(ctx, filter)
+	if err != nil {
+		return err
+	}
+	page := overviewPage{
+		frame: frame{"Pull requests", inPulls},
+		Open:  census.Open(), ForPeople: census[store.Escalated] + census[store.Broken], Total: q.State.count(census),
+	}
+	pages := max(1, (page.Total+pageSize-1)/pageSize)
+	q.Page = min(q.Page, pages)
+	offset := (q.Page - 1) * pageSize
+	rows, err := c.db.Listings(ctx, filter, q.State.first, q.State.last, offset, pageSize)
+	if err != nil {
+		return err
+	}
+	for _, row := range rows {
+		page.Rows = append(page.Rows, listing{row})
+	}
+	page.Query, page.First, page.Last, page.Previous = q, offset+1, offset+len(rows), q.Page-1
+	if q.Page < pages {
+		page.Next = q.Page + 1
+	}
+	for _, s := range states {
+		to := q
+		to.State, to.Page = s, 1
+		page.Tabs = append(page.Tabs, tab{s.Label, to.path(), s.count(census), s == q.State})
+	}
+	if page.Projects, err = c.db.ViewedRepos(ctx); err != nil {
+		return err
+	}
+	span := chartSpan(time.Now(), q.Weekly)
+	tallies, err := c.db.Tallies(ctx, filter.Repo, span.from, span.period, span.periods)
+	if err != nil {
+		return err
+	}
+	page.Charts = charts(span, tallies)
+	return c.show(w, http.StatusOK, "overview", page)
+}
+
+// A listing is a stored one, with what the templates make of it.
+type listing struct{ store.Listing }
+
+var (
+	standingMarks = map[store.Standing]view.Mark{
+		store.Escalated: {Tone: view.Alarm, Word: "Escalated"},
+		store.Broken:    {Tone: view.Fault, Word: "Error"},
+		store.Failing:   {Tone: view.Bad, Word: "Failing"},
+		store.Waiting:   {Tone: view.Wait, Word: "Waiting"},
+		store.Passing:   {Tone: view.Good, Word: "Passed"},
+		store.Closed:    {Tone: view.Stop, Word: "Closed"},
+	}
+	causeMarks = map[loop.Cause]view.Mark{
+		loop.RecordChanged: {Tone: view.Alarm, Word: "Record changed"},
+		loop.GateFailed:    {Tone: view.Bad, Word: "Gate failed"},
+		loop.Overridden:    {Tone: view.Human, Word: "Overridden"},
+		loop.OutOfScope:    {Tone: view.Stop, Word: "No QA needed"},
+		view.Merged:        {Tone: view.Plain, Word: "Merged"},
+	}
+)
+
+func (l listing) Mark() view.Mark {
+	return cmp.Or(causeMarks[loop.Cause(l.Cause)], standingMarks[l.Standing])
+}
+
+func (l listing) Closed() bool { return l.Standing == store.Closed }
+
+func (l listing) Attempts() view.Task { return view.Task{Failed: l.Failed, Allowed: l.Allowed} }

@@ -1,0 +1,88 @@
+package view
+
+import (
+	"github.com/qaloop/qaloop/bot/internal/loop"
+	"github.com/qaloop/qaloop/bot/internal/pull"
+	"github.com/qaloop/qaloop/bot/internal/render"
+	"github.com/qaloop/qaloop/verdicts"
+)
+
+// maxItems bounds each list, since anyone can add to some of them. The newest are kept.
+const maxItems = 200
+
+func newest[T any](items []T) []T { return items[max(0, len(items)-maxItems):] }
+
+func detailOf(pr *pull.Snapshot, d loop.Decision) Detail {
+	note := func(n loop.Note) Note {
+		return Note{By: Line(string(n.By)), Text: Line(n.Text), URL: render.Link(pr, n.Source)}
+	}
+	events := timeline(pr, d)
+	detail := Detail{
+		Version: version, URL: pr.URL, Head: string(pr.Head), Branch: Line(pr.HeadBranch), Base: Line(pr.BaseBranch),
+		Issue: d.Record.Issue.Number,
+		Reasons: each(d.Reasons, func(r loop.Reason) Reason {
+			return Reason{Why: Line(r.Why), Next: Line(r.Next), Details: each(r.Details, Line)}
+		}),
+		Tasks:    each(d.Tasks, func(t loop.Task) Task { return Task{Name: Line(t.Name()), Failed: t.Failed, Allowed: t.Limit} }),
+		Gates:    each(d.Gates, func(g loop.Gate) Gate { return gateOf(pr, g) }),
+		Evidence: each(newest(d.Evidence), evidenceOf),
+		Timeline: newest(events), Earlier: max(0, len(events)-maxItems),
+		Ignored: each(newest(d.Ignored), note), Warnings: each(newest(d.Warnings), note),
+	}
+	if d.Escalated() {
+		detail.RootCause = Line(d.Escalation.RootCause.Text)
+	}
+	return detail
+}
+
+func gateOf(pr *pull.Snapshot, g loop.Gate) Gate {
+	gate := Gate{
+		From: Line(g.Gate.From), To: Line(g.Gate.To), Result: Mark{Bad, "Fails"},
+		By: account(g.By), Commit: string(g.Commit), URL: render.Link(pr, g.Source), Carried: each(g.Gate.Carried, Line),
+	}
+	switch {
+	case len(g.Disproved) > 0:
+		gate.Result = Mark{Bad, "Its evidence does not hold"}
+	case g.Gate.Passed && !g.Current:
+		gate.Result = Mark{Stop, "Does not count for the head"}
+	case g.Gate.Passed && g.Unproven:
+		gate.Result = Mark{Wait, "Waits for its evidence"}
+	case g.Gate.Passed:
+		gate.Result = Mark{Good, "Passes"}
+	}
+	for i, row := range g.Gate.Rows {
+		var looked loop.Evidence
+		if i < len(g.Evidence) {
+			looked = g.Evidence[i]
+		}
+		looked.Text = row.Evidence
+		passed := row.Passed && looked.Outcome() != pull.Absent && looked.Outcome() != pull.Unsuccessful
+		gate.Rows = append(gate.Rows, Row{Line(row.Name), Line(row.Threshold), RowMark(passed, row.Comparison), evidenceOf(looked)})
+	}
+	return gate
+}
+
+// RowMark is the result of a gate's criterion.
+func RowMark(passed bool, comparison verdicts.Comparison) Mark {
+	switch {
+	case comparison == verdicts.Missed:
+		return Mark{Bad, "Misses"}
+	case !passed:
+		return Mark{Bad, "Fails"}
+	case comparison == verdicts.NotCompared:
+		return Mark{Good, "Passes, not compared"}
+	}
+	return Mark{Good, "Passes"}
+}
+
+var standings = map[pull.Outcome]Mark{
+	"":                {Plain, "Claimed"},
+	pull.Succeeded:    {Good, "Verified"},
+	pull.Running:      {Wait, "Still running"},
+	pull.Absent:       {Bad, "Not found"},
+	pull.Unsuccessful: {Bad, "Does not hold"},
+}
+
+func evidenceOf(line loop.Evidence) Evidence {
+	return Evidence{Line(line.Text), standings[line.Outcome()], each(line.Proofs, func(p loop.Proof) string { return Line(p.Text) })}
+}

@@ -1,0 +1,177 @@
+package view
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/qaloop/qaloop/bot/internal/loop"
+	"github.com/qaloop/qaloop/bot/internal/pull"
+	"github.com/qaloop/qaloop/bot/internal/record"
+	"github.com/qaloop/qaloop/bot/internal/render"
+	"github.com/qaloop/qaloop/verdicts"
+)
+
+// timeline is never empty: it begins with the opening.
+func timeline(pr *pull.Snapshot, d loop.Decision) []Event {
+	events := []Event{{At: pr.CreatedAt, Mark: Mark{Plain, "Opened"}, By: account(pr.Author)}}
+	for i, head := range d.Record.Heads {
+		if i == 0 && head.Before == "" {
+			events[0].Commit = string(head.SHA)
+		} else {
+			events = append(events, pushed(pr, head))
+		}
+	}
+	for _, entry := range d.Record.Log {
+		event := happened(entry)
+		if entry.Verdict != nil && entry.Verdict.Result == verdicts.Pass && !stands(d, entry) {
+			event.Mark.Tone, event.Lines = Stop, append(event.Lines, "It no longer counts.")
+		}
+		event.At, event.By, event.Commit = entry.At, Line(string(entry.By)), string(entry.Commit)
+		if entry.Source.Place != "" {
+			event.URL = render.Link(pr, entry.Source)
+		}
+		for _, err := range entry.Errors {
+			event.Lines = append(event.Lines, fmt.Sprintf("Line %d: %s (`%s`)", err.Line, err.Message, err.Rule))
+		}
+		event.Subject, event.Lines = Line(event.Subject), each(append(event.Lines, entry.Disproved...), Line)
+		event.Lines = slices.DeleteFunc(event.Lines, func(line string) bool { return line == "" })
+		events = append(events, event)
+	}
+	slices.SortStableFunc(events[1:], func(a, b Event) int { return a.At.Compare(b.At) })
+	return events
+}
+
+func stands(d loop.Decision, verdict *record.Entry) bool {
+	return slices.ContainsFunc(d.Tasks, func(task loop.Task) bool { return slices.Contains(task.Verdicts, verdict) })
+}
+
+func pushed(pr *pull.Snapshot, head record.Head) Event {
+	event := Event{At: head.By, Mark: Mark{Push, "Pushed"}, Commit: string(head.SHA)}
+	if slices.ContainsFunc(pr.ForcePushes, func(push pull.ForcePush) bool { return push.After == head.SHA }) {
+		event.Mark.Word = "Force-pushed"
+	}
+	if i := slices.IndexFunc(pr.Commits, func(commit pull.Commit) bool { return commit.SHA == head.SHA }); i >= 0 {
+		event.Subject = clip(Line(pr.Commits[i].Headline), maxName)
+	}
+	return event
+}
+
+// happened describes what is particular to an entry's kind.
+func happened(entry *record.Entry) Event {
+	switch {
+	case entry.Verdict != nil:
+		return verdict(entry.Verdict)
+	case entry.Gate != nil:
+		event := Event{Mark: Mark{Bad, "Phase Gate failed"}, Subject: arrow(entry.Gate.From, entry.Gate.To), Lines: slices.Clone(entry.Gate.Faults)}
+		if entry.Gate.Passed && len(entry.Disproved) == 0 {
+			event.Mark = Mark{Good, "Phase Gate passed"}
+		}
+		return event
+	case entry.Handoff != nil:
+		h := entry.Handoff
+		return Event{Mark: Mark{Relay, "Handoff"}, Subject: arrow(h.From, strings.Join(h.To, ", ")), Lines: []string{h.Why, h.Carry}}
+	case entry.Return != nil:
+		mark := ResultMark(entry.Return.Status, "")
+		return Event{Mark: Mark{mark.Tone, "Returned " + mark.Word}, Lines: slices.Clone(entry.Return.Blockers)}
+	case entry.Run != nil:
+		run := entry.Run
+		mark := RunMark(run.State)
+		mark.Word = "Run " + strings.ToLower(mark.Word)
+		return Event{Mark: mark, Subject: run.Agent + ", on " + Because(run.Verdict, run.From), Lines: []string{run.Reason}}
+	case entry.Rerun != nil:
+		return Event{Mark: Mark{Human, "Rerun asked for"}, Subject: entry.Rerun.Agent}
+	case entry.Decision != nil:
+		return decision(entry.Decision)
+	case entry.Escalation != nil && entry.Escalation.Runs > 0:
+		return Event{Mark: Mark{Alarm, "Escalated"}, Subject: fmt.Sprintf("after %d agent runs", entry.Escalation.Runs)}
+	case entry.Escalation != nil:
+		return Event{Mark: Mark{Alarm, "Escalated"}, Subject: "no attempts are left"}
+	case entry.Report != nil:
+		return Event{Mark: Mark{Plain, "Escalation Report"}, Lines: []string{entry.Report.RootCause}}
+	case entry.Rebuilt != nil:
+		return Event{Mark: Mark{Alarm, "Record changed"}, Subject: "the counts were rebuilt from the labels"}
+	case entry.Refusal != nil:
+		return Event{Mark: Mark{Stop, "Command refused"}, Lines: []string{entry.Refusal.Why}}
+	}
+	return Event{Mark: Mark{Plain, "Noted"}}
+}
+
+func arrow(from, to string) string {
+	if from == "" && to == "" {
+		return ""
+	}
+	return cmp.Or(from, "…") + " → " + cmp.Or(to, "…")
+}
+
+func verdict(v *record.Verdict) Event {
+	event := Event{Mark: ResultMark(v.Result, v.Word), Subject: v.TaskID + " " + v.Title, Findings: each(v.Findings, FindingOf)}
+	if v.Result == verdicts.Fail {
+		event.Mark.Word += fmt.Sprint(", attempt ", v.Attempt)
+	}
+	if v.Trimmed > 0 {
+		event.Lines = []string{fmt.Sprintf("The verdict on GitHub has %d more of its findings.", v.Trimmed)}
+	}
+	return event
+}
+
+// FindingOf makes a finding fit to show.
+func FindingOf(f record.Finding) Finding {
+	return Finding{Line(f.Title), Line(string(f.Severity)), Line(f.Expected), Line(f.Actual), Line(f.Fix), each(f.Files, Line)}
+}
+
+// ResultMark is what a document concludes. word is the agent's own for it, if any.
+func ResultMark(result verdicts.Result, word string) Mark {
+	mark := Mark{Wait, strings.ToUpper(Line(cmp.Or(word, string(result))))}
+	switch result {
+	case verdicts.Pass, verdicts.Done:
+		mark.Tone = Good
+	case verdicts.Fail:
+		mark.Tone = Bad
+	default:
+	}
+	return mark
+}
+
+// RunMark is how a start of an agent went.
+func RunMark(state record.RunState) Mark {
+	switch state {
+	case record.Started:
+		return Mark{Relay, "Started"}
+	case record.Intended:
+		return Mark{Wait, "Starting"}
+	case record.Waiting:
+		return Mark{Wait, "Waiting"}
+	case record.Skipped:
+		return Mark{Stop, "Skipped"}
+	case record.Capped:
+		return Mark{Fault, "Capped"}
+	case record.Failed:
+		return Mark{Bad, "Failed"}
+	default:
+		return Mark{Wait, "Unconfirmed"}
+	}
+}
+
+// Because says what fired a run.
+func Because(verdict, from string) string {
+	if from == "" {
+		return verdict
+	}
+	return verdict + " from " + from
+}
+
+func decision(d *record.Decision) Event {
+	event := Event{Mark: Mark{Human, "Decision"}, Subject: string(d.Action)}
+	if d.Action == record.Retry {
+		event.Subject = fmt.Sprintf("retry, %d more", d.Attempts)
+	}
+	for _, box := range loop.Boxes {
+		if slices.Contains(d.Resolutions, box.Resolution) {
+			event.Lines = append(event.Lines, box.Label)
+		}
+	}
+	event.Lines = append(event.Lines, d.Reason)
+	return event
+}

@@ -1,0 +1,187 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/qaloop/qaloop/bot/internal/pull"
+)
+
+// Standing sorts pull requests by how much they need a person. Its numbers are stored.
+type Standing int
+
+// The standings, the most urgent first.
+const (
+	Escalated Standing = iota
+	Broken
+	Failing
+	Waiting
+	Passing
+	Closed
+)
+
+// A Listing is a pull request's line in the console's overview.
+type Listing struct {
+	Ref      pull.Ref
+	Standing Standing
+	// Cause refines the standing, and Brief says it in a line.
+	Cause, Brief  string
+	Title, Author string
+	WaitsFor      string
+	// Since is when the present wait began.
+	Since time.Time
+	// Failed of Allowed attempts are spent.
+	Failed, Allowed int
+}
+
+const listingColumns = `owner, repo, number, standing, cause, brief, title, author, waits_for, since, failed, allowed`
+
+func (l *Listing) fields() []any {
+	return []any{
+		&l.Ref.Repo.Owner, &l.Ref.Repo.Name, &l.Ref.Number, &l.Standing, &l.Cause, &l.Brief,
+		&l.Title, &l.Author, &l.WaitsFor, (*millis)(&l.Since), &l.Failed, &l.Allowed,
+	}
+}
+
+// A View is all that the console keeps of a pull request.
+type View struct {
+	Listing
+	// Stage names the present wait. While it stays the same, so does the stored Since. When it changes
+	// and Since is no later than before, the wait begins at SeenAt.
+	Stage  string
+	SeenAt time.Time
+	// Attempts counts the rounds of QA, of which the first ended at JudgedAt.
+	Attempts int
+	JudgedAt time.Time
+	// Detail is the console's own.
+	Detail string
+}
+
+// SaveView stores a view, unless nothing has changed. [DB.SavePull] must have stored its pull request.
+func (db *DB) SaveView(ctx context.Context, v View) error {
+	search := strings.ToLower(fmt.Sprint(v.Ref, " ", v.Author, " ", v.Title, " ", v.WaitsFor))
+	_, err := db.ExecContext(ctx, `INSERT INTO views (`+listingColumns+`, stage, search, attempts, judged_at, detail)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17)
+		ON CONFLICT (owner, repo, number) DO UPDATE SET
+			standing = $4, cause = $5, brief = $6, title = $7, author = $8, waits_for = $9, failed = $11, allowed = $12,
+			stage = $13, search = $14, attempts = $15, judged_at = $16, detail = $17,
+			since = CASE WHEN views.stage = $13 THEN views.since WHEN views.since < $10 THEN $10 ELSE $18 END
+		WHERE views.detail <> $17 OR views.stage <> $13 OR views.search <> $14 OR views.brief <> $6 OR views.allowed <> $12`,
+		v.Ref.Repo.Owner, v.Ref.Repo.Name, v.Ref.Number, int(v.Standing), v.Cause, v.Brief, v.Title, v.Author, v.WaitsFor,
+		v.Since.UnixMilli(), v.Failed, v.Allowed, v.Stage, search, v.Attempts, v.JudgedAt.UnixMilli(), v.Detail, v.SeenAt.UnixMilli())
+	return err
+}
+
+// BreakView lists an open pull request as [Broken] until its next view is saved. The wait's clock runs on.
+func (db *DB) BreakView(ctx context.Context, ref pull.Ref, cause, brief string) error {
+	_, err := db.ExecContext(ctx, `UPDATE views SET standing = $4, cause = $5, brief = $6
+		WHERE owner = $1 AND repo = $2 AND number = $3 AND standing <> $7`,
+		ref.Repo.Owner, ref.Repo.Name, ref.Number, int(Broken), cause, brief, int(Closed))
+	return err
+}
+
+// ErrNoView is the error for a pull request that no view is stored of.
+var ErrNoView = errors.New("no such pull request is stored")
+
+// View returns a pull request's listing and detail.
+func (db *DB) View(ctx context.Context, ref pull.Ref) (listing Listing, detail string, err error) {
+	err = db.QueryRowContext(ctx, `SELECT `+listingColumns+`, detail FROM views WHERE owner = $1 AND repo = $2 AND number = $3`,
+		ref.Repo.Owner, ref.Repo.Name, ref.Number).Scan(append(listing.fields(), &detail)...)
+	if errors.Is(err, sql.ErrNoRows) {
+		err = ErrNoView
+	}
+	return listing, detail, err
+}
+
+// A Filter chooses pull requests. The zero value chooses all.
+type Filter struct {
+	Repo pull.Repo
+	// Words must each be in the title, the author, the one waited for, or "owner/name#number".
+	Words []string
+}
+
+var likeEscaper = strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`)
+
+// and returns the filter as further conditions, and args with theirs added.
+func (f Filter) and(args ...any) (string, []any) {
+	var conditions strings.Builder
+	if f.Repo != (pull.Repo{}) {
+		args = append(args, f.Repo.Owner, f.Repo.Name)
+		// Joining the names keeps SQLite from choosing the primary key, which would read every row's page.
+		fmt.Fprintf(&conditions, ` AND owner || '' = $%d AND repo = $%d`, len(args)-1, len(args))
+	}
+	for _, word := range f.Words {
+		args = append(args, "%"+likeEscaper.Replace(strings.ToLower(word))+"%")
+		fmt.Fprintf(&conditions, ` AND search LIKE $%d ESCAPE '\'`, len(args))
+	}
+	return conditions.String(), args
+}
+
+// Listings returns some of the pull requests whose standing is in a range: the most urgent first, and of
+// those the longest waiting. Closed ones, asked for alone, come newest first.
+func (db *DB) Listings(ctx context.Context, filter Filter, first, last Standing, offset, limit int) ([]Listing, error) {
+	order := `standing, since, owner, repo, number`
+	if first == Closed {
+		order = `standing DESC, since DESC, owner DESC, repo DESC, number DESC`
+	}
+	conditions, args := filter.and(int(first), int(last), limit, offset)
+	return All(ctx, db, (*Listing).fields,
+		`SELECT `+listingColumns+` FROM views WHERE standing BETWEEN $1 AND $2`+conditions+` ORDER BY `+order+` LIMIT $3 OFFSET $4`, args...)
+}
+
+// A Census counts pull requests by standing.
+type Census [Closed + 1]int
+
+// Open counts those that are not closed.
+func (c Census) Open() (open int) {
+	for _, count := range c[:Closed] {
+		open += count
+	}
+	return open
+}
+
+// Census counts the pull requests that a filter chooses.
+func (db *DB) Census(ctx context.Context, filter Filter) (census Census, err error) {
+	conditions, args := filter.and(int(Closed))
+	rows, err := All(ctx, db, func(row *[2]int) []any { return []any{&row[0], &row[1]} },
+		`SELECT standing, count(*) FROM views WHERE standing <= $1`+conditions+` GROUP BY standing`, args...)
+	for _, row := range rows {
+		census[row[0]] = row[1]
+	}
+	return census, err
+}
+
+// A Tally sums up the pull requests that were first judged in one period.
+type Tally struct {
+	Judged int
+	// FirstPass counts those that never failed.
+	FirstPass int
+	Attempts  int
+}
+
+// Tallies returns a tally for each of several periods in a row. The zero repo is all of them.
+func (db *DB) Tallies(ctx context.Context, repo pull.Repo, from time.Time, period time.Duration, periods int) ([]Tally, error) {
+	type row struct {
+		index int
+		Tally
+	}
+	conditions, args := Filter{Repo: repo}.and(from.UnixMilli(), from.Add(period*time.Duration(periods)).UnixMilli(), period.Milliseconds())
+	rows, err := All(ctx, db, func(r *row) []any { return []any{&r.index, &r.Judged, &r.FirstPass, &r.Attempts} },
+		`SELECT (judged_at - $1) / $3, count(*), sum(CASE WHEN failed = 0 THEN 1 ELSE 0 END), sum(attempts)
+		FROM views WHERE judged_at >= $1 AND judged_at < $2`+conditions+` GROUP BY 1`, args...)
+	tallies := make([]Tally, periods)
+	for _, r := range rows {
+		tallies[r.index] = r.Tally
+	}
+	return tallies, err
+}
+
+// ViewedRepos lists the repositories that have a view, by name.
+func (db *DB) ViewedRepos(ctx context.Context) ([]pull.Repo, error) {
+	return All(ctx, db, func(r *pull.Repo) []any { return []any{&r.Owner, &r.Name} },
+		`SELECT DISTINCT owner, repo FROM views ORDER BY owner, repo`)
+}
