@@ -191,7 +191,8 @@ func (e *evaluation) routePush() bool {
 		}
 		served := slices.ContainsFunc(e.record.Log, func(entry *record.Entry) bool {
 			if entry.Run != nil {
-				return entry.Run.Agent == agent.Name && entry.Commit == e.pr.Head && !e.retargetedSince(entry.At.Add(time.Second))
+				recent := !entry.At.Before(e.pr.ReadAt) || !e.retargetedSince(entry.At.Add(time.Second))
+				return entry.Run.Agent == agent.Name && entry.Commit == e.pr.Head && recent
 			}
 			return entry.Agent == agent.Name && entry.Verdict != nil && e.onHead(entry) && !e.retargetedSince(entry.At)
 		})
