@@ -15,7 +15,7 @@ type check struct {
 
 var (
 	// asides are the sections whose open boxes and crosses are not criteria.
-	asides = words.NewSet("follow up, follow ups, followup, followups, next, optional, suggestion, suggestions, improvement, improvements, non blocking, nonblocking, " +
+	asides = words.NewSet("follow up, follow ups, followup, followups, next steps, next step, next action, next actions, optional, suggestion, suggestions, improvement, improvements, non blocking, nonblocking, " +
 		"out of scope, future, post merge, after merge, nice to have, nits, recommendations, legend, definition of done, retry instructions")
 	// otherRuns are the columns that show how something else did.
 	otherRuns    = words.NewSet(earlierPhrases, "before, expected, base, baseline, main, master, without, was, round, attempt, mutant, mutation, red, severity, priority, blocking")
@@ -55,7 +55,10 @@ func readChecks(lines []*line) []check {
 // isAside reports whether the line stands in a section of things to do later.
 func (l *line) isAside() bool {
 	for s := l.section; s != nil; s = s.section {
-		if title := s.head[:s.labelEnd()]; !qaWords.In(title) && asides.In(s.head) {
+		// The phrase must name the section, and not be part of a feature's name.
+		title := s.head.FromWord()
+		at := asides.Index(title)
+		if s.label == "next" || at >= 0 && (at < 2 || !title.IsWord(at-1)) && !qaWords.In(s.head[:s.labelEnd()]) {
 			return true
 		}
 	}

@@ -156,7 +156,7 @@ func joinedFields(source markdown.Line) []markdown.Line {
 	return fields
 }
 
-var sidewaysLabels = words.NewSet("task, task id, attempt, commit, qa verdict, from, to, from phase, to phase")
+var sidewaysLabels = words.NewSet("task, task id, attempt, commit, qa verdict, verdict, from, to, from phase, to phase")
 
 // sidewaysFields turns a table of one row, whose header names fields, into those fields.
 func sidewaysFields(lines []markdown.Line) []markdown.Line {

@@ -63,6 +63,8 @@ var (
 		"needs, requires, must, untested, unverified, not, i think, i guess, caveat, caveats, condition, conditions, "+
 		"stale, superseded, outdated, revoked, withdrawn, retracted, expected, example, assumed, draft, tbd, "+
 		"previous round, previous attempt, previous commit, previous head, previous verdict, last round")
+	// gaps do so anywhere in that sentence.
+	gaps = words.NewSet("not tested, not verified, not checked, not run, untested, unverified, could not test, could not verify")
 	// harmless are the phrases that begin like a qualifier and take nothing away.
 	harmless = words.NewSet("with no, with zero, with 0, with evidence, with all, with full, with flying, with confidence, with high confidence, " +
 		"after retest, after re test, after review, after re review, not a single, not one, needs no, requires no, pending: none, conditions: none")
@@ -126,6 +128,8 @@ func (v vocabulary) read(t words.Tokens) outcome {
 		return outcome{result: Unreadable, loose: runsOn, doubt: "it is not decided"}
 	case result != Pass && next == Pass && hasMark(tail[:len(tail)-len(tail.FromWord())], words.Arrow):
 		return outcome{result: Unreadable, doubt: "it gives an old result and a new one"}
+	case result != Pass && next == Fail && tail.FromWord()[0].Upper:
+		return outcome{result: Fail}
 	case result != Pass:
 		return outcome{result: result, loose: runsOn && !rest[0].Upper && n == 1}
 	case slices.ContainsFunc(rest[:n], func(t words.Token) bool { return t.Disguised }):
@@ -182,7 +186,7 @@ func (v vocabulary) afterPass(tail words.Tokens) outcome {
 			return outcome{result: Unreadable, doubt: "it gives a pass and a failure together"}
 		case harmless.Begins(clause):
 		case first && (qualifiers.Begins(clause) || next == Conditional || next == Blocked && clause[0].Upper),
-			attached && hasQualifier(own), !newSentence && conditions.Begins(clause):
+			attached && hasQualifier(own), !newSentence && (conditions.Begins(clause) || gaps.In(own)):
 			return outcome{result: Conditional}
 		}
 		// A commit, an attempt or a count may stand between a pass and its condition.

@@ -1,7 +1,6 @@
 package verdicts
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/qaloop/qaloop/internal/markdown"
@@ -11,9 +10,10 @@ import (
 const earlierPhrases = "previous, previously, prior, earlier, last, old, older, original, initial, former, superseded, stale, outdated, past"
 
 var (
-	earlier = words.NewSet(earlierPhrases)
-	rounds  = words.NewSet("verdict, verdicts, round, rounds, attempt, attempts, run, runs, result, results, review, reviews, report, reports, qa, comment, gate, time")
-	history = words.NewSet("history, timeline, changelog, change log, superseded, archived, for reference, example, examples, template, sample output")
+	earlier     = words.NewSet(earlierPhrases)
+	rounds      = words.NewSet("verdict, verdicts, round, rounds, attempt, attempts, run, runs, result, results, review, reviews, report, reports, qa, comment, gate, time")
+	history     = words.NewSet("history, timeline, changelog, change log, superseded, archived, for reference, example, examples, example output, example verdict, template, sample output")
+	remarkWords = words.NewSet("findings, finding, issues, feedback, failures, defects, blockers, comments")
 	// quoting ends a lead-in whose next lines are somebody else's words, or words that are yet to be said.
 	quoting = words.NewSet("example, e g, for instance, template, this format, following format, such as, like this, like so, said, says, wrote, posted, reported, quote, quoting, " +
 		"reply with, respond with, comment with, answer with, post, " +
@@ -74,7 +74,7 @@ func retells(s, l *line) bool {
 	if s.Heading > 0 || s.Summary {
 		// The subject of a title may be anything, as in "QA Verdict: order history".
 		title = title[:s.labelEnd()]
-		if qaWords.In(title) && !earlier.In(title) && !history.Begins(title[qaWords.Index(title)+1:]) {
+		if qaWords.In(title) && !earlier.In(title) && !history.Has(title[qaWords.Index(title)+1:].Key()) {
 			return false
 		}
 	} else if quotes(s, l) {
@@ -84,8 +84,9 @@ func retells(s, l *line) bool {
 	switch last := len(title.Clause()) - 1; {
 	case when >= 0 && rounds.In(title[when:min(len(title), when+3)]):
 		return true
-	case history.Begins(title.FromWord()), history.Has(title.At(last)) && (rounds.In(title) || failures.In(title)):
+	case history.Has(title.Key()), history.Has(title.At(last)) && (rounds.In(title) || failures.In(title)):
 		return true
 	}
-	return when >= 0 && when < 3 && l.isEntry() && !slices.ContainsFunc(title, func(t words.Token) bool { return t.Text == "criteria" })
+	// An earlier finding whose box is still open stands in this round too.
+	return when >= 0 && when < 3 && remarkWords.In(title) && l.isEntry() && l.Box != markdown.Unticked
 }

@@ -60,7 +60,7 @@ func TestFailuresAreNotLost(t *testing.T) {
 		"QA Verdict: FAIL", "QA: failed", "QA: Failed, the page reloads", "QA: failed badly", "QA Verdict: NOT PASS", "QA Verdict: not passed", "QA Verdict: did not pass",
 		"QA Verdict: NOT READY TO SHIP", "QA Verdict: cannot approve", "QA Verdict: NEEDS_WORK", "QA Verdict: NO-SHIP", "QA Verdict: changes requested", "QA Verdict: HOLD FOR FIX",
 		"QA Verdict: PASS -> FAIL", "QA Verdict: ~~PASS~~ FAIL", "QA Verdict: ❌", "QA Verdict: FАIL", "QА Verdict: FAIL", "ＱＡ Ｖｅｒｄｉｃｔ： ＦＡＩＬ", "Q\u200bA Verdict: FA\u200bIL",
-		"QA Verdict: REJECTED / BLOCKING", "QA Verdict: FAIL — 9 of 10 PASS", "QA Verdict: hard fail", "QA Verdict: partial fail", "QA Verdict: this one is a FAIL",
+		"QA Verdict: REJECTED / BLOCKING", "QA Verdict: BLOCKED / FAIL", "## QA Report\n| Verdict | Attempt |\n|-|-|\n| FAIL | 2 |", "QA Verdict: FAIL — 9 of 10 PASS", "QA Verdict: hard fail", "QA Verdict: partial fail", "QA Verdict: this one is a FAIL",
 		"**QA Verdict: FAIL", "QA Verdict FAIL", "## ❌ QA FAILED", "Update: QA verdict: FAIL", "@dev QA Verdict: FAIL", "Security QA: FAIL", "[TASK-4] QA Verdict: FAIL", "QA Verdict — FAIL",
 		"> fixed it\nQA Verdict: FAIL", "- one\n- two\nQA Verdict: FAIL", "Example:\n```\ncode\n```\n## QA Verdict: FAIL", "The author said:\n> done\n\nQA Verdict: FAIL",
 		"QA Verdict: FAIL\n```\nnever closed", "a ` stray tick\n\nQA Verdict: FAIL\n\nand ` another", "text<br>QA Verdict: FAIL", "QA Verdict:\nFAIL", "QA Verdict: FAIL\n---",
@@ -76,7 +76,7 @@ func TestConditionalPasses(t *testing.T) {
 	for said := range strings.SplitSeq("CONDITIONAL PASS;conditionally approved;PASS WITH NOTES;SHIP WITH KNOWN ISSUES;CONCERNS;WAIVED;PASS?;PASS*;PASS if CI is green;"+
 		"PASS, once the docs are in;PASS pending review;PASS (pending CI);PASS — pending CI;PASS except on Safari;PASS but flaky;PASS, but untested;PASS (conditional);"+
 		"PASS for the API only;PASS for now;PASS at 9f3c2ab, if CI agrees;PASS (attempt 2) — provided that it builds;PASS — looks fine, subject to a security review;"+
-		"PASS (stale);PARTIAL PASS;provisional pass;likely PASS;would pass;PASS w/ caveats;APPROVED with comments;PASS. However, the lockout is missing;"+
+		"PASS, AC4 not tested;PASS (stale);PARTIAL PASS;provisional pass;likely PASS;would pass;PASS w/ caveats;APPROVED with comments;PASS. However, the lockout is missing;"+
 		"PASS\nif CI goes green;PASS\n\nProvided that the migration runs.;PASS\n\n**Conditions:**\n- fix the typo;PASS\nVerdict: PASS WITH NOTES", ";") {
 		texts = append(texts, "QA Verdict: "+said)
 	}
@@ -93,6 +93,8 @@ func TestUnreadableVerdicts(t *testing.T) {
 		"QA Verdict: PASS\n- [FAIL] The account locks", "QA Verdict: PASS\n- Lockout: failed", "QA Verdict: PASS\nTests: 9 passed, 1 failed", "QA Verdict: PASS\nBuild Status: FAIL",
 		"QA Verdict: PASS\n\n| Check | Result |\n|---|---|\n| Lockout | not met |", "QA Verdict: PASS\n| Lockout | ❌ |", "QA Verdict: PASS\n### Lockout — FAIL",
 		"QA Verdict: PASS\n<details><summary>Criteria</summary>\n\n- [ ] Lockout\n</details>", "QA Verdict: PASS\n- Lockout: FAIL — expected 423, got 200",
+		"QA Verdict: PASS\n## Criteria for the next button\n- [ ] It shows", "QA Verdict: PASS\n## Initial load\n- [ ] It is quick", "QA Verdict: PASS\n## History page\n- [ ] It shows",
+		"QA Verdict: PASS\n## Previous findings\n- [ ] The account locks",
 		"QA Verdict: PASS at 4be1f07\nCommit: 9f3c2ab", "QA Verdict: PASS\nCommit: 9f3c", "QA Verdict: PASS\nTask: Login\nCommit: <sha>",
 	)
 	wantResults(t, "blocked", verdicts.Options{}, "QA Verdict: ⚠️ BLOCKED — no database", "## QA Report\nStatus: BLOCKED\nBlockers: no database")
