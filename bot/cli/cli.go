@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -23,6 +22,7 @@ var commands = []func(*process) *cobra.Command{
 	newNewCommand,
 	newRulesCommand,
 	newChainsCommand,
+	newVersionCommand,
 }
 
 // A process is what a command may use of the world around it.
@@ -78,11 +78,4 @@ It exits 0 when all is fine, 1 for findings or a blocked pull request, and 2 whe
 		root.AddCommand(newCommand(p))
 	}
 	return root
-}
-
-func buildVersion() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "(devel)"
 }
