@@ -16,7 +16,7 @@ inputs:
     description: '"evaluate", or "find" to write nothing and only list the pull requests that need evaluating.'
     default: evaluate
   binary:
-    description: The path of a built qaloop-action. By default, it is built from this action's source.
+    description: The path of a built qaloop-action. By default, a release downloads its own, and any other ref builds it from source.
     default: ""
 
 outputs:
@@ -42,32 +42,17 @@ outputs:
 runs:
   using: composite
   steps:
-    - name: Build qaloop
-      id: build
+    - name: Get qaloop
+      id: install
       if: inputs.binary == ''
       shell: bash
-      env:
-        # An older Go fetches the version that go.mod asks for.
-        GOTOOLCHAIN: auto
-        GOWORK: "off"
-        CGO_ENABLED: "0"
-      run: |
-        # The job's own settings are for its own code.
-        unset GOOS GOARCH GOFLAGS
-        if [[ ! $(go version 2>/dev/null) =~ go1\.([0-9]+) ]] || ((BASH_REMATCH[1] < 21)); then
-          echo "::error title=qaloop::Building qaloop needs Go 1.21 or later. Add actions/setup-go before this step, or set the input binary."
-          exit 1
-        fi
-        cd "$GITHUB_ACTION_PATH"
-        binary="$RUNNER_TEMP/qaloop-action$(go env GOEXE)"
-        go build -buildvcs=false -ldflags='-s -w' -o "$binary" ./cmd/qaloop-action
-        echo "binary=$binary" >>"$GITHUB_OUTPUT"
+      run: source "$GITHUB_ACTION_PATH/bot/action/install.sh"
 
     - name: Run qaloop
       id: run
       shell: bash
       env:
-        BINARY: ${{ inputs.binary || steps.build.outputs.binary }}
+        BINARY: ${{ inputs.binary || steps.install.outputs.binary }}
         INPUT_TOKEN: ${{ inputs.token }}
         INPUT_PR: ${{ inputs.pr }}
         INPUT_STATUS: ${{ inputs.status }}
@@ -75,7 +60,7 @@ runs:
       run: |
         if [[ -f $BINARY && $BINARY != */* ]]; then BINARY=./$BINARY; fi
         if ! command -v "$BINARY" >/dev/null; then
-          echo "::error title=qaloop::The input binary names no executable file. Correct it, or remove it to build from source."
+          echo "::error title=qaloop::The input binary names no executable file. Correct it, or remove it."
           exit 1
         fi
         exec "$BINARY"
