@@ -82,6 +82,7 @@ func TestActionlint(t *testing.T) {
 		}
 	}
 	write("action.yml", glob(t, "action.yml")[0].Text)
+	write(".github/workflows/ci.yml", glob(t, ".github/workflows/ci.yml")[0].Text) // The release calls it.
 	for _, file := range files {
 		for _, uses := range []string{DefaultAction, "./"} {
 			write(".github/workflows/linted.yml", strings.ReplaceAll(file.Text, DefaultAction, uses))
