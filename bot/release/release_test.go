@@ -1,0 +1,187 @@
+//go:build release && linux
+
+package release
+
+import (
+	"debug/elf"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/qaloop/qaloop/bot/internal/githubsim"
+	"github.com/qaloop/qaloop/bot/internal/testenv"
+)
+
+const (
+	target  = "linux/" + runtime.GOARCH
+	archive = "qaloop_" + version + "_linux-" + runtime.GOARCH
+)
+
+var runnerArch = "RUNNER_ARCH=" + map[string]string{"amd64": "X64", "arm64": "ARM64"}[runtime.GOARCH]
+
+// newRelease commits the checkout's files to a new repository, and there builds and tags a release for this machine.
+func newRelease(t testing.TB) shell {
+	t.Helper()
+	repo, checkout := newShell(t), shell{t: t, dir: root}
+	for name := range strings.SplitSeq(checkout.run("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"), "\x00") {
+		if info, err := os.Stat(checkout.path(name)); err == nil && info.Mode().IsRegular() && name != "checksums.txt" {
+			repo.write(name, read(t, checkout.path(name)))
+		}
+	}
+	repo.run("git", "init", "--initial-branch=main")
+	repo.commit()
+	repo.run(".ci/release", version, target)
+	repo.run(".ci/release-tag")
+	return repo
+}
+
+func TestRelease(t *testing.T) {
+	repo := newRelease(t)
+	for name, test := range map[string]func(*testing.T, shell){
+		"the archive installs":      testArchive,
+		"a clone installs":          testClone,
+		"the tag builds the same":   testRebuild,
+		"act downloads and runs it": testAct,
+		"the image holds it":        testImage,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			test(t, repo)
+		})
+	}
+}
+
+// useAsNewcomer runs the first commands that anyone would, in an empty folder.
+func useAsNewcomer(t *testing.T, qaloop string) {
+	t.Helper()
+	project := newShell(t)
+	project.run(qaloop, "init")
+	wantText(t, read(t, project.path(".github/workflows/qaloop.yml")), "name: qaloop")
+	project.write("verdict.md", "## QA Verdict: FAIL\n")
+	wantText(t, project.run(qaloop, "check", "--format=json", "verdict.md"), `"result": "fail"`)
+	wantText(t, project.run(qaloop, "demo"), "qaloop: success")
+}
+
+func testArchive(t *testing.T, repo shell) {
+	home := newShell(t)
+	home.run("tar", "-xzf", repo.path("dist/"+archive+".tar.gz"), "--strip-components=1")
+	qaloop := home.path("qaloop")
+	useAsNewcomer(t, qaloop)
+
+	wantText(t, home.run(qaloop, "version"), "qaloop version "+version)
+	wantText(t, home.run(qaloop, "--version"), "qaloop version "+version)
+	wantText(t, read(t, home.path("LICENSE")), read(t, repo.path("LICENSE")))
+	wantText(t, read(t, home.path("NOTICES")), "==== github.com/spf13/cobra@")
+	for _, name := range []string{"qaloop.bash", "_qaloop", "qaloop.fish", "qaloop.ps1"} {
+		wantText(t, read(t, home.path("completions/"+name)), "__complete")
+	}
+	wantText(t, home.run("bash", "-c", "source completions/qaloop.bash && complete -p qaloop"), "-F __start_qaloop")
+
+	for _, name := range []string{"qaloop", "qaloop-action"} {
+		binary, err := elf.Open(home.path(name))
+		must(t, err)
+		if binary.Section(".interp") != nil {
+			t.Errorf("%s is not static", name)
+		}
+		must(t, binary.Close())
+	}
+}
+
+func clone(t *testing.T, repo shell, ref string) shell {
+	t.Helper()
+	cloned := newShell(t)
+	cloned.run("git", "clone", "--branch", ref, "file://"+repo.dir, ".")
+	return cloned
+}
+
+func testClone(t *testing.T, repo shell) {
+	cloned, bin := clone(t, repo, "main"), t.TempDir()
+	// These settings let the build use what the release has compiled.
+	cloned.with("GOBIN="+bin, "GOFLAGS=-trimpath", "CGO_ENABLED=0").run("go", "install", "./cmd/qaloop")
+	must(t, os.RemoveAll(cloned.dir))
+	useAsNewcomer(t, filepath.Join(bin, "qaloop"))
+}
+
+// The tag is another commit than the one that was built, here in another folder, at another time.
+func testRebuild(t *testing.T, repo shell) {
+	cloned := clone(t, repo, version)
+	cloned.with("TZ=Asia/Tokyo", "GOAMD64=v2", "GOFLAGS=-buildvcs=true").run("bash", "-c", `umask 077 && .ci/release "$@"`, "bash", version, target)
+	if got, want := read(t, cloned.path("dist/checksums.txt")), read(t, cloned.path("checksums.txt")); got != want {
+		t.Errorf("built:\n%s\ncommitted:\n%s", got, want)
+	}
+}
+
+// newPull returns a pull request on a simulated GitHub, and the variables with which a job finds it.
+func newPull(t testing.TB) (pr *githubsim.Pull, token string, env []string) {
+	t.Helper()
+	github := githubsim.New(githubsim.Options{WallClock: true, NoRateLimits: true})
+	must(t, github.Start())
+	t.Cleanup(github.Close)
+	repo := github.NewRepo("acme/shop", githubsim.RepoOptions{})
+	repo.Grant("dev", githubsim.RoleWrite)
+	env = []string{"GITHUB_REPOSITORY=" + repo.FullName(), "GITHUB_API_URL=" + github.URL(), "GITHUB_GRAPHQL_URL=" + github.GraphQLURL()}
+	return repo.OpenPull("dev", githubsim.PullOptions{}), repo.ActionsToken(nil).Secret(), env
+}
+
+func testAct(t *testing.T, repo shell) {
+	action, mirror, job := repo.export(t, version), newMirror(t, repo.path("dist")), newShell(t)
+	pr, token, env := newPull(t)
+	uses := "qaloop/qaloop@" + version
+	job.write(".github/workflows/qaloop.yml", fmt.Sprintf(`on: workflow_dispatch
+env: {QALOOP_DOWNLOAD_URL: %q}
+jobs:
+  evaluate:
+    runs-on: ubuntu-latest
+    steps: [{uses: %q, with: {pr: %d}}]
+`, mirror.url, uses, pr.Number()))
+	args := []string{
+		"workflow_dispatch", "--platform", "ubuntu-latest=-self-hosted", "--container-daemon-socket", "-",
+		"--local-repository", uses + "=" + action.dir, "--action-offline-mode",
+		"--no-cache-server", "--action-cache-path", t.TempDir(), "--secret", "GITHUB_TOKEN=" + token,
+	}
+	for _, variable := range env {
+		args = append(args, "--env", variable)
+	}
+	log := job.with("ACT_DISABLE_VERSION_CHECK=1").run("act", args...)
+	if state, downloads := pr.Status("qaloop").State, mirror.requests.Load(); state != "pending" || downloads != 1 {
+		t.Errorf("the status is %q after %d downloads, want pending after 1:\n%s", state, downloads, log)
+	}
+}
+
+func testImage(t *testing.T, repo shell) {
+	testenv.Program(t, "buildah")
+	storage := newShell(t)
+	storage.write("storage.conf", fmt.Sprintf("[storage]\ndriver = 'vfs'\ngraphroot = %q\nrootless_storage_path = %[1]q\nrunroot = %q\n", storage.path("root"), storage.path("run")))
+	storage = storage.with("CONTAINERS_STORAGE_CONF="+storage.path("storage.conf"), "BUILDAH_ISOLATION=chroot")
+	defer storage.run("buildah", "rmi", "--all", "--force")
+
+	storage.run(repo.path(".ci/release-image"), "localhost/qaloop")
+	container := storage.run("buildah", "from", "--pull-never", "localhost/qaloop")
+	wantText(t, storage.run("buildah", "run", container, "--", "/qaloop", "version"), "qaloop version "+version)
+}
+
+// BenchmarkColdStart times both steps of the Action, up to a written status. The download comes from loopback.
+// The source build has an empty build cache, but finds Go and the modules on this machine.
+func BenchmarkColdStart(b *testing.B) {
+	repo := newRelease(b)
+	for _, way := range []struct{ name, ref, log string }{{"download", version, "Downloading"}, {"source", "main", "Building"}} {
+		b.Run(way.name, func(b *testing.B) {
+			action, mirror, job := repo.export(b, way.ref), newMirror(b, repo.path("dist")), newShell(b)
+			pr, token, env := newPull(b)
+			job.write("event.json", "{}")
+			job = job.with(env...).with("GITHUB_EVENT_NAME=workflow_dispatch", "GITHUB_EVENT_PATH="+job.path("event.json"),
+				"INPUT_TOKEN="+token, fmt.Sprint("INPUT_PR=", pr.Number()))
+			for b.Loop() {
+				pr.Push("dev")
+				got := action.install(mirror.url, runnerArch, "GOCACHE="+b.TempDir())
+				wantText(b, got.log, way.log)
+				must(b, got.err)
+				job.run(got.binary)
+				wantText(b, pr.Status("qaloop").State, "pending")
+			}
+		})
+	}
+}
