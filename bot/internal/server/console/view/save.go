@@ -116,7 +116,7 @@ func waitsFor(pr *pull.Snapshot, d loop.Decision) string {
 	case loop.EvidenceAwaited:
 		return "a check"
 	case loop.AgentBlocked:
-		return cmp.Or(atWork(pr, d), "a maintainer")
+		return cmp.Or(atWork(pr, d), "an answer")
 	default:
 		return "a maintainer"
 	}

@@ -28,6 +28,9 @@ func timeline(pr *pull.Snapshot, d loop.Decision) []Event {
 		if entry.Verdict != nil && entry.Verdict.Result == verdicts.Pass && !stands(d, entry) {
 			event.Mark.Tone, event.Lines = Stop, append(event.Lines, "It no longer counts.")
 		}
+		if entry.Verdict != nil && len(d.Tasks) == 1 && entry.Verdict.Title == d.Tasks[0].Title {
+			event.Subject = "" // the page names the only task once
+		}
 		event.At, event.By, event.Commit = entry.At, Line(string(entry.By)), string(entry.Commit)
 		if entry.Source.Place != "" {
 			event.URL = render.Link(pr, entry.Source)
