@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"time"
 
 	"github.com/qaloop/qaloop/bot/internal/config"
 	"github.com/qaloop/qaloop/bot/internal/githubsim"
@@ -27,7 +28,7 @@ type scene struct {
 // Play takes one pull request from its first FAIL through an escalation to a green check, and prints what
 // GitHub would show at each step.
 func Play(ctx context.Context, out io.Writer) (err error) {
-	s, err := newStage(ctx)
+	s, err := newStage(ctx, time.Time{}, "")
 	if err != nil {
 		return err
 	}

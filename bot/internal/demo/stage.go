@@ -25,8 +25,9 @@ type stage struct {
 	dir    string
 }
 
-func newStage(ctx context.Context) (_ *stage, err error) {
-	s := &stage{gh: githubsim.New(githubsim.Options{NoRateLimits: true, WebURL: "https://github.example"})}
+// newStage starts the clock at start, or at the simulator's default for the zero time. With no token the console is off.
+func newStage(ctx context.Context, start time.Time, adminToken string) (_ *stage, err error) {
+	s := &stage{gh: githubsim.New(githubsim.Options{Start: start, NoRateLimits: true, WebURL: "https://github.example"})}
 	defer func() {
 		if err != nil {
 			err = errors.Join(fmt.Errorf("set up the demo: %w", err), s.close(ctx))
@@ -40,7 +41,7 @@ func newStage(ctx context.Context) (_ *stage, err error) {
 	}
 	s.app = s.gh.NewApp(githubsim.AppOptions{Slug: "qaloop"})
 	s.server, err = server.New(ctx, server.Options{
-		AppID: s.app.ID(), PrivateKey: s.app.PrivateKey(), WebhookSecret: s.app.WebhookSecret(),
+		AppID: s.app.ID(), PrivateKey: s.app.PrivateKey(), WebhookSecret: s.app.WebhookSecret(), AdminToken: adminToken,
 		Database: filepath.Join(s.dir, "qaloop.db"), GitHub: forge.Options{APIURL: s.gh.URL()},
 	})
 	if err != nil {
