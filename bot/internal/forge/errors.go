@@ -16,6 +16,7 @@ var (
 	ErrLocked         = errors.New("the conversation is locked; unlock it so that qaloop can write there")
 	ErrIssuesDisabled = errors.New("issues are disabled in this repository; turn them on under Settings > General > Features")
 	ErrNotFound       = errors.New("not found on GitHub; check the name and number, and that the token can see the repository")
+	ErrRolesHidden    = errors.New("GitHub shows who has write access only to those who have it; use the token of someone who does")
 	ErrUnauthorized   = errors.New("GitHub does not accept the token; check that it is set and has not expired or been revoked")
 )
 
@@ -79,6 +80,8 @@ func (r *refusal) meaning(permission string) error {
 		return ErrIssuesDisabled
 	case forbidden && r.says("is locked"):
 		return ErrLocked
+	case forbidden && r.says("push access to view"):
+		return ErrRolesHidden
 	case forbidden && r.says("not accessible", "must have", "permission"):
 		return &PermissionError{Permission: permission}
 	}

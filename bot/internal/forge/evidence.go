@@ -80,10 +80,15 @@ func (c *Client) checks(ctx context.Context, repo pull.Repo, sha pull.SHA) ([]pu
 		return nil, failed(err, readChecks, "list the checks of %s in %s", sha.Short(), repo)
 	}
 
-	slices.SortStableFunc(contexts.Nodes, func(a, b contextNode) int { return cmp.Compare(b.Run.ID, a.Run.ID) })
+	return c.latestChecks(sha, contexts.Nodes), nil
+}
+
+// latestChecks keeps the latest of each series, and leaves out qaloop's own status.
+func (c *Client) latestChecks(sha pull.SHA, contexts []contextNode) []pull.Check {
+	slices.SortStableFunc(contexts, func(a, b contextNode) int { return cmp.Compare(b.Run.ID, a.Run.ID) })
 	var checks []pull.Check
 	seen := map[series]bool{}
-	for _, n := range contexts.Nodes {
+	for _, n := range contexts {
 		switch status := n.Status; {
 		case n.Type == "CheckRun" && !seen[n.series()]:
 			seen[n.series()] = true
@@ -92,7 +97,7 @@ func (c *Client) checks(ctx context.Context, repo pull.Repo, sha pull.SHA) ([]pu
 			checks = append(checks, pull.Check{Name: status.Context, Commit: sha, Outcome: cmp.Or(stateOutcomes[status.State], pull.Unsuccessful)})
 		}
 	}
-	return checks, nil
+	return checks
 }
 
 var stateOutcomes = map[string]pull.Outcome{"SUCCESS": pull.Succeeded, "PENDING": pull.Running}

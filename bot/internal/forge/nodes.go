@@ -13,6 +13,15 @@ import (
 // its own, so that the first request and the later ones ask for the same fields.
 
 type pullNode struct {
+	pullFields
+	Last lastCommit[headNode] `graphql:"last:commits(last:1)"`
+	withComments
+	withReviews
+	withCommits
+	withTimeline
+}
+
+type pullFields struct {
 	textNode
 	URL               string
 	Title             string
@@ -31,11 +40,6 @@ type pullNode struct {
 	// GitHub allows 100 labels.
 	Labels struct{ Nodes []struct{ Name string } } `graphql:"labels(first:100)"`
 	Files  *page[fileNode]                         `graphql:"files(first:100)"`
-	Last   lastCommit[headNode]                    `graphql:"last:commits(last:1)"`
-	withComments
-	withReviews
-	withCommits
-	withTimeline
 }
 
 type withComments struct {
@@ -143,6 +147,11 @@ func (p *pullNode) comments() ([]pull.Comment, error) {
 }
 
 type commitNode struct {
+	commitFields
+	withSuites
+}
+
+type commitFields struct {
 	Oid             pull.SHA
 	MessageHeadline string
 	Author          struct{ User actor }
@@ -151,7 +160,6 @@ type commitNode struct {
 		WasSignedByGitHub bool `graphql:"wasSignedByGitHub"`
 		Signer            actor
 	}
-	withSuites
 }
 
 type withSuites struct {

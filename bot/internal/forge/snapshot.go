@@ -68,7 +68,7 @@ func (r *reading) read(ctx context.Context) (*pull.Snapshot, error) {
 	if err := r.completeLists(ctx, p); err != nil {
 		return nil, err
 	}
-	comments, err := p.comments()
+	s, err := p.snapshot(r.ref)
 	if err != nil {
 		return nil, err
 	}
@@ -81,31 +81,31 @@ func (r *reading) read(ctx context.Context) (*pull.Snapshot, error) {
 		return nil, err
 	}
 
-	s := &pull.Snapshot{
-		Ref: r.ref, Self: q.Viewer.login(), ReadAt: r.date,
-		URL: p.URL, Title: p.Title, Author: p.Author.login(), CreatedAt: p.CreatedAt,
-		Closed: p.Closed || p.Merged, Merged: p.Merged, Locked: p.Locked, Fork: p.IsCrossRepository,
-		IssuesEnabled: repo.HasIssuesEnabled, DefaultBranch: repo.DefaultBranchRef.Name,
-		Head: p.HeadRefOid, HeadBranch: p.HeadRefName, BaseBranch: p.BaseRefName,
-		Size: pull.Size{Files: p.ChangedFiles, Additions: p.Additions, Deletions: p.Deletions}, SomePaths: present(p.Files), Queued: p.IsInMergeQueue,
-		Comments: comments, Commits: commits, CommitsCut: cut,
-		Status:          head.posted(),
-		Config:          repo.file(r.ref.Repo),
-		MayChangeConfig: mayChangeConfig(p.Files),
-		Facts: pull.Facts{
-			Roles: map[pull.Login]pull.Role{},
-			Teams: map[pull.Seat]pull.Membership{},
-			Diffs: map[pull.Range]pull.Files{},
-			Runs:  map[pull.RunID]pull.Check{},
-			Paths: map[string]bool{},
-
-			Fingerprints: map[pull.SHA]pull.Fingerprint{},
-		},
-	}
+	s.ReadAt = r.date
+	s.Self, s.IssuesEnabled, s.DefaultBranch = q.Viewer.login(), repo.HasIssuesEnabled, repo.DefaultBranchRef.Name
+	s.Commits, s.CommitsCut, s.Status = commits, cut, head.posted()
+	s.Config, s.MayChangeConfig = repo.file(r.ref.Repo), mayChangeConfig(p.Files)
 	for _, number := range openAt(head.Pulls.Nodes, repo.NameWithOwner, s.Head) {
 		if number != r.ref.Number {
 			s.Siblings = append(s.Siblings, number)
 		}
+	}
+	return s, nil
+}
+
+// snapshot converts what p says by itself, its commits aside.
+func (p *pullNode) snapshot(ref pull.Ref) (*pull.Snapshot, error) {
+	comments, err := p.comments()
+	if err != nil {
+		return nil, err
+	}
+	s := &pull.Snapshot{
+		Ref: ref,
+		URL: p.URL, Title: p.Title, Author: p.Author.login(), CreatedAt: p.CreatedAt,
+		Closed: p.Closed || p.Merged, Merged: p.Merged, Locked: p.Locked, Fork: p.IsCrossRepository,
+		Head: p.HeadRefOid, HeadBranch: p.HeadRefName, BaseBranch: p.BaseRefName,
+		Size: pull.Size{Files: p.ChangedFiles, Additions: p.Additions, Deletions: p.Deletions}, SomePaths: present(p.Files), Queued: p.IsInMergeQueue,
+		Comments: comments, Facts: noFacts(),
 	}
 	for _, label := range p.Labels.Nodes {
 		s.Labels = append(s.Labels, label.Name)
@@ -114,6 +114,18 @@ func (r *reading) read(ctx context.Context) (*pull.Snapshot, error) {
 		event.addTo(s)
 	}
 	return s, nil
+}
+
+func noFacts() pull.Facts {
+	return pull.Facts{
+		Roles: map[pull.Login]pull.Role{},
+		Teams: map[pull.Seat]pull.Membership{},
+		Diffs: map[pull.Range]pull.Files{},
+		Runs:  map[pull.RunID]pull.Check{},
+		Paths: map[string]bool{},
+
+		Fingerprints: map[pull.SHA]pull.Fingerprint{},
+	}
 }
 
 // mayChangeConfig judges by the first page of files, which does not give a renamed file's old name.

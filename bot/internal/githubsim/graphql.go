@@ -35,6 +35,7 @@ interface Reactable { id: ID! databaseId: Int reactionGroups: [ReactionGroup!] }
 interface GitObject { oid: GitObjectID! }
 interface GitSignature { isValid: Boolean! signer: User wasSignedByGitHub: Boolean! }
 interface RepositoryOwner { login: String! }
+union Reactor = Bot | Organization | User
 union IssueOrPullRequest = Issue | PullRequest
 union StatusCheckRollupContext = CheckRun | StatusContext
 union PullRequestTimelineItems =
@@ -145,12 +146,9 @@ func declareRoots(s *schema) {
 			}
 			return unresolved("a Repository with the name '%s'", name)
 		},
-		"node(id: ID!): Node": func(a ask, _ graph.Root) any {
-			t, err := a.Context.node(a.Text("id"))
-			if err != nil {
-				return err
-			}
-			return guarded(a, t.repo, t.thread.scope(), t.typed())
+		"node(id: ID!): Node": func(a ask, _ graph.Root) any { return readNode(a, a.Text("id")) },
+		"nodes(ids: [ID!]!): [Node]!": func(a ask, _ graph.Root) any {
+			return mapped(a.Texts("ids"), func(id string) any { return readNode(a, id) })
 		},
 	})
 	graph.Object(s, "RateLimit", fields[*budget]{
@@ -166,6 +164,14 @@ func declareRoots(s *schema) {
 		"reaction: Reaction":       func(_ ask, r addedReaction) any { return r.reaction },
 		"subject: Reactable":       func(_ ask, r addedReaction) any { return r.subject.typed() },
 	})
+}
+
+func readNode(a ask, id string) any {
+	t, err := a.Context.node(id)
+	if err != nil {
+		return err
+	}
+	return guarded(a, t.repo, t.thread.scope(), t.typed())
 }
 
 func (c *call) node(id string) (*text, *graph.Error) {

@@ -98,6 +98,9 @@ func declareTexts(s *schema) {
 	})
 	graph.Object(s, "ReactionGroup", fields[reactionGroup]{
 		"content: ReactionContent!": func(_ ask, g reactionGroup) any { return g.content },
+		"reactors(" + paging + "ReactorConnection!": func(a ask, g reactionGroup) any {
+			return graph.Connect(a, mapped(g.reactions, func(r *reaction) any { return actor(r.by) }), nil)
+		},
 		"viewerHasReacted: Boolean!": func(a ask, g reactionGroup) any {
 			return slices.ContainsFunc(g.reactions, func(r *reaction) bool { return r.by == a.Context.token.user })
 		},
@@ -107,7 +110,7 @@ func declareTexts(s *schema) {
 		"content: ReactionContent!": func(_ ask, r *reaction) any { return graphReaction(r.content) },
 	})
 	graph.Object(s, "Label", fields[*label]{"name: String!": func(_ ask, l *label) any { return l.name }})
-	for _, name := range []string{"IssueComment", "PullRequestReview", "UserContentEdit", "Label"} {
+	for _, name := range []string{"IssueComment", "PullRequestReview", "UserContentEdit", "Label", "Reactor"} {
 		graph.Connection(s, name, name)
 	}
 }

@@ -70,13 +70,35 @@ func getPermission(c *call) *reply {
 	}
 	held := c.repo.grantOf(u)
 	coarse := cmp.Or(map[Role]Role{RoleNone: "none", RoleTriage: RoleRead, RoleMaintain: RoleWrite}[held.role], held.role)
-	return ok(object{"permission": coarse, "role_name": held.name, "user": c.g.userJSON(u).with(object{
+	return ok(object{"permission": coarse, "role_name": held.name, "user": c.collaboratorJSON(u)})
+}
+
+func (c *call) collaboratorJSON(u *user) object {
+	held := c.repo.grantOf(u)
+	return c.g.userJSON(u).with(object{
 		"role_name": held.name,
 		"permissions": object{
 			"pull": held.role.atLeast(RoleRead), "triage": held.role.atLeast(RoleTriage), "push": held.role.atLeast(RoleWrite),
 			"maintain": held.role.atLeast(RoleMaintain), "admin": held.role.atLeast(RoleAdmin),
 		},
-	})})
+	})
+}
+
+func listCollaborators(c *call) *reply {
+	if !c.token.ranks(c.repo, RoleWrite) {
+		return refuse(http.StatusForbidden, "Must have push access to view repository collaborators.")
+	}
+	var people []*user
+	for u, held := range c.repo.grants {
+		if held.role != RoleNone && u.kind != kindBot && u != c.repo.owner && !u.deleted {
+			people = append(people, u)
+		}
+	}
+	if c.repo.owner.kind == kindUser {
+		people = append(people, c.repo.owner)
+	}
+	slices.SortFunc(people, func(a, b *user) int { return cmp.Compare(a.id, b.id) })
+	return paged(c, people, c.collaboratorJSON)
 }
 
 func getContents(c *call) *reply {

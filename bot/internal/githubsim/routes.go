@@ -34,6 +34,7 @@ var routes = []route{
 	{"GET /orgs/{org}/teams/{team}/memberships/{user}", "", getMembership},
 
 	{"GET" + inRepo, ScopeMetadata, getRepo},
+	{"GET" + inRepo + "/collaborators", ScopeMetadata, listCollaborators},
 	{"GET" + inRepo + "/collaborators/{user}/permission", ScopeMetadata, getPermission},
 	{"GET" + inRepo + "/contents/{path...}", ScopeContents, getContents},
 	{"GET" + inRepo + "/compare/{basehead...}", ScopeContents, compare},

@@ -51,16 +51,22 @@ func (r Reconciler) decide(ctx context.Context, wake pull.Wake) (*pull.Snapshot,
 			return pr, loop.Decision{}, err
 		}
 	}
+	decision, err := Settle(ctx, pr, wake.Observations, r.lookup, agents...)
+	return pr, decision, err
+}
+
+// Settle decides, and has lookup add the facts that the rules ask for, until they ask for none.
+func Settle(ctx context.Context, pr *pull.Snapshot, seen pull.Observations, lookup func(context.Context, *pull.Snapshot, pull.Needs) error, agents ...routing.Agent) (loop.Decision, error) {
 	for range maxLookups {
-		decision := loop.Decide(pr, wake.Observations, agents...)
+		decision := loop.Decide(pr, seen, agents...)
 		if decision.Needs.None() {
-			return pr, decision, nil
+			return decision, nil
 		}
-		if err := r.Forge.Lookup(ctx, pr, decision.Needs); err != nil {
-			return pr, decision, err
+		if err := lookup(ctx, pr, decision.Needs); err != nil {
+			return decision, err
 		}
 	}
-	return pr, loop.Decision{}, errors.New("the rules kept asking for more facts")
+	return loop.Decision{}, errors.New("the rules kept asking for more facts")
 }
 
 // snapshot asks for the sender's role beside the snapshot, since it is nearly always needed.
@@ -84,6 +90,9 @@ func (r Reconciler) snapshot(ctx context.Context, wake pull.Wake) (*pull.Snapsho
 	}
 	if role != nil {
 		pr.Facts.Roles[wake.Sender] = *role
+	}
+	if r.onlooker != nil {
+		return pr, r.onlooker.adopt(ctx, pr)
 	}
 	if !pr.Config.Exists && r.Fallback != nil {
 		pr.Config, err = r.Fallback(ctx, wake.Ref.Repo.Owner)
@@ -127,5 +136,5 @@ func (r *run) lookUpAuthor(ctx context.Context, pr *pull.Snapshot) error {
 	if _, known := pr.Facts.Roles[pr.Author]; known || pr.Author == "" || pr.Author.Bot() {
 		return nil
 	}
-	return r.Forge.Lookup(ctx, pr, pull.Needs{Roles: []pull.Login{pr.Author}})
+	return r.lookup(ctx, pr, pull.Needs{Roles: []pull.Login{pr.Author}})
 }

@@ -24,6 +24,9 @@ type Reconciler struct {
 	// Frugal saves a request when the summary is first posted: that status keeps its link to the summary's
 	// heading, and is not written again with the comment's own address.
 	Frugal bool
+
+	// onlooker is set where the token is not qaloop's own.
+	onlooker *Explanation
 }
 
 // A Result is what one run found and did.
