@@ -23,6 +23,11 @@ var commands = []func(*process) *cobra.Command{
 	newRulesCommand,
 	newChainsCommand,
 	newVersionCommand,
+	newExplainCommand,
+	newPostCommand,
+	newWaitCommand,
+	newDoctorCommand,
+	newReportCommand,
 }
 
 // A process is what a command may use of the world around it.

@@ -1,0 +1,88 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/qaloop/qaloop/bot/internal/doctor"
+	"github.com/qaloop/qaloop/bot/internal/pull"
+	"github.com/qaloop/qaloop/bot/internal/reconcile"
+)
+
+func newDoctorCommand(p *process) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "doctor [OWNER/REPO]",
+		Short: "Check how qaloop is set up in a repository",
+		Long: `Check a repository's default branch and settings on GitHub: the workflow, the configuration, whether the
+status is required and pinned, and whether issues are on. Each problem comes with its fix.
+
+It exits 1 if there is a problem. Warnings, and what the token could not see, exit 0.`,
+	}
+	s, output := newSession(p, cmd), formatFlag(cmd)
+	action := cmd.Flags().String("action", "", "the action as `OWNER/REPO`, if its repository is not called qaloop")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		repo, err := s.repository(cmd.Context(), args)
+		if err != nil {
+			return err
+		}
+		patient, err := s.patient(cmd.Context(), repo)
+		if err != nil {
+			return err
+		}
+		patient.Action, _, _ = strings.Cut(strings.TrimSpace(*action), "@")
+		return printDiagnosis(p.stdout, repo, doctor.Examine(patient), *output)
+	}
+	return cmd
+}
+
+func (s *session) patient(ctx context.Context, repo pull.Repo) (p doctor.Patient, err error) {
+	if p.Installed, err = s.forge.Installed(ctx, repo); err != nil {
+		return p, err
+	}
+	if p.DefaultBranch == "" {
+		return p, fmt.Errorf("%s has no commits; push some first", repo)
+	}
+	account := pull.Login(s.account)
+	if account == "" && p.Latest != nil {
+		account = p.Latest.Creator
+	}
+	if p.Status = s.status; reconcile.IsApp(account) {
+		p.App = account
+	}
+	if p.App != "" && !p.Config.Exists {
+		if p.Config, err = s.forge.OrgConfig(ctx, repo.Owner); err != nil {
+			return p, err
+		}
+	}
+	p.Protection, err = s.forge.Protection(ctx, repo, p.DefaultBranch)
+	return p, err
+}
+
+func printDiagnosis(w io.Writer, repo pull.Repo, findings []doctor.Finding, output format) (err error) {
+	var text strings.Builder
+	for i := range findings {
+		f := &findings[i]
+		f.Message, f.Fix = plain(f.Message), plain(f.Fix)
+		fmt.Fprintf(&text, "%-8s %s: %s\n", f.Level, f.Subject, f.Message)
+		if f.Fix != "" {
+			fmt.Fprintf(&text, "%-8s Fix: %s\n", "", f.Fix)
+		}
+	}
+	if output == formatJSON {
+		err = writeJSON(w, struct {
+			Repository string           `json:"repository"`
+			Findings   []doctor.Finding `json:"findings"`
+		}{repo.String(), findings})
+	} else {
+		_, err = io.WriteString(w, text.String())
+	}
+	if err == nil && slices.ContainsFunc(findings, func(f doctor.Finding) bool { return f.Level == doctor.Problem }) {
+		return errFindings
+	}
+	return err
+}

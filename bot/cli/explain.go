@@ -1,0 +1,119 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/qaloop/qaloop/bot/internal/forge"
+	"github.com/qaloop/qaloop/bot/internal/pull"
+)
+
+func newExplainCommand(p *process) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "explain [PULL-REQUEST]",
+		Short: "Say how a pull request stands, and why",
+		Long: `Decide a pull request as qaloop does, and print the reasons. Nothing is written.
+
+` + pullArgument + ` It exits 1 if that is blocked.`,
+		Example: "  qaloop explain\n  qaloop explain acme/shop#7 --config stricter.yml --format json",
+	}
+	s, output := newSession(p, cmd), formatFlag(cmd)
+	configPath := cmd.Flags().String("config", "", "decide by this `file` instead of the repository's configuration")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		trial, err := trialConfig(*configPath)
+		if err != nil {
+			return err
+		}
+		ref, err := s.pullRequest(cmd.Context(), args)
+		if err != nil {
+			return err
+		}
+		onlooker := s.onlooker()
+		onlooker.Config = trial
+		x, err := onlooker.Explain(cmd.Context(), ref)
+		if err != nil {
+			return err
+		}
+		if x.RolesGuessed && (trial != nil || !x.Agrees()) {
+			return fmt.Errorf("cannot tell whose verdicts count on %s: %w", ref, forge.ErrRolesHidden)
+		}
+		return explain(x, *configPath).print(p.stdout, *output)
+	}
+	return cmd
+}
+
+// print returns errFindings if the pull request is blocked.
+func (e explanation) print(w io.Writer, output format) (err error) {
+	if output == formatJSON {
+		err = writeJSON(w, e)
+	} else {
+		_, err = io.WriteString(w, e.text())
+	}
+	if err == nil && e.State != pull.Success {
+		return errFindings
+	}
+	return err
+}
+
+func (e explanation) text() string {
+	var b strings.Builder
+	line := func(label, text string) {
+		if text != "" {
+			b.WriteString(label + text + "\n")
+		}
+	}
+	fmt.Fprintf(&b, "%s#%d at %s: %s\n%s: %s\n", e.Repository, e.Number, e.Head.Short(), e.Title, e.State, e.Description)
+	for _, reason := range e.Reasons {
+		line("\n- ", reason.Why)
+		for _, detail := range reason.Details {
+			line("  - ", detail)
+		}
+		line("  Next: ", reason.Next)
+		line("  ", reason.URL)
+	}
+	for _, task := range e.Tasks {
+		var history []string
+		for _, v := range task.Verdicts {
+			history = append(history, fmt.Sprintf("%s on %s by %s", strings.ToUpper(string(v.Result)), v.Commit.Short(), v.By))
+		}
+		fmt.Fprintf(&b, "\nTask %s: %d of %d attempts failed\n  %s\n", task.Name, task.Failed, task.Limit, strings.Join(history, ", "))
+		for i, finding := range task.Findings {
+			fmt.Fprintf(&b, "  %d. %s\n", i+1, finding.headline())
+			line("     Expected: ", finding.Expected)
+			line("     Actual: ", finding.Actual)
+			line("     Fix: ", finding.Fix)
+			line("     Files: ", strings.Join(finding.Files, ", "))
+		}
+		if task.MoreFindings > 0 {
+			fmt.Fprintf(&b, "  %d more are in the verdict.\n", task.MoreFindings)
+		}
+	}
+	remarks := func(title string, remarks []remark) {
+		if len(remarks) > 0 {
+			line("\n", title)
+		}
+		for _, r := range remarks {
+			line("- ", strings.TrimPrefix(string(r.By)+": ", ": ")+r.Text)
+			line("  ", r.URL)
+		}
+	}
+	remarks("Warnings", e.Warnings)
+	remarks("Ignored", e.Ignored)
+
+	fmt.Fprintf(&b, "\nDecided as %s, by %s.\n", e.Account, e.Config)
+	switch {
+	case e.Posted == nil:
+		line("", "No status is posted on the head.")
+	case e.Agrees:
+		line("", "The posted status agrees.")
+	default:
+		fmt.Fprintf(&b, "The posted status differs: %s, by %s: %s\n", e.Posted.State, e.Posted.By, e.Posted.Description)
+	}
+	for _, note := range e.Notes {
+		line("", note)
+	}
+	return b.String()
+}

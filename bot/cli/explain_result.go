@@ -1,0 +1,183 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/qaloop/qaloop/bot/internal/config"
+	"github.com/qaloop/qaloop/bot/internal/loop"
+	"github.com/qaloop/qaloop/bot/internal/pull"
+	"github.com/qaloop/qaloop/bot/internal/reconcile"
+	"github.com/qaloop/qaloop/bot/internal/record"
+	"github.com/qaloop/qaloop/bot/internal/render"
+	"github.com/qaloop/qaloop/verdicts"
+)
+
+// An explanation is what explain and wait print. Its JSON is a promise: add to it, and change nothing.
+// Every text in it has passed through [plain].
+type explanation struct {
+	Repository  string     `json:"repository"`
+	Number      int        `json:"number"`
+	URL         string     `json:"url"`
+	Title       string     `json:"title"`
+	Head        pull.SHA   `json:"head"`
+	State       pull.State `json:"state"`
+	Description string     `json:"description"`
+	Attempt     int        `json:"attempt"`
+	Escalated   bool       `json:"escalated"`
+	Issue       int        `json:"escalation_issue,omitempty"`
+
+	Reasons  []explainedReason `json:"reasons"`
+	Tasks    []explainedTask   `json:"tasks"`
+	Warnings []remark          `json:"warnings"`
+	Ignored  []remark          `json:"ignored"`
+
+	Account pull.Login    `json:"account"`
+	Config  string        `json:"config"`
+	Posted  *postedStatus `json:"posted"`
+	Agrees  bool          `json:"agrees"`
+	Notes   []string      `json:"notes"`
+}
+
+type explainedReason struct {
+	State   pull.State `json:"state"`
+	Cause   loop.Cause `json:"cause"`
+	Why     string     `json:"why"`
+	Next    string     `json:"next,omitempty"`
+	Details []string   `json:"details,omitempty"`
+	URL     string     `json:"url,omitempty"`
+}
+
+type explainedTask struct {
+	Name     string             `json:"name"`
+	ID       string             `json:"id,omitempty"`
+	Title    string             `json:"title,omitempty"`
+	Failed   int                `json:"failed_attempts"`
+	Limit    int                `json:"max_attempts"`
+	Open     bool               `json:"open"`
+	Verdicts []explainedVerdict `json:"verdicts"`
+	// Findings are those of the last attempt that no PASS has answered.
+	Findings     []finding `json:"findings"`
+	MoreFindings int       `json:"more_findings,omitempty"`
+}
+
+type explainedVerdict struct {
+	Result verdicts.Result `json:"result"`
+	By     pull.Login      `json:"by"`
+	Commit pull.SHA        `json:"commit"`
+	URL    string          `json:"url"`
+}
+
+// A finding is what post takes and explain gives.
+type finding struct {
+	Title    string          `json:"title,omitempty"`
+	Severity verdicts.Impact `json:"severity,omitempty"`
+	Expected string          `json:"expected,omitempty"`
+	Actual   string          `json:"actual,omitempty"`
+	Fix      string          `json:"fix,omitempty"`
+	Files    []string        `json:"files,omitempty"`
+}
+
+func (f finding) headline() string {
+	return fmt.Sprintf("[%s] %s", cmp.Or(f.Severity, "unrated"), cmp.Or(f.Title, f.Actual, f.Expected, f.Fix))
+}
+
+type remark struct {
+	By   pull.Login `json:"by,omitempty"`
+	Text string     `json:"text"`
+	URL  string     `json:"url,omitempty"`
+}
+
+type postedStatus struct {
+	State       pull.State `json:"state"`
+	Description string     `json:"description"`
+	By          pull.Login `json:"by"`
+}
+
+// explain lays out x, which was decided by the file at trialPath if that is not empty.
+func explain(x *reconcile.Explanation, trialPath string) explanation {
+	pr, d := x.PR, x.Decision
+	link := func(source pull.Source) string {
+		if source == (pull.Source{}) {
+			return ""
+		}
+		return render.Link(pr, source)
+	}
+	asRemark := func(n loop.Note) remark { return remark{n.By, plain(n.Text), link(n.Source)} }
+	e := explanation{
+		Repository: pr.Ref.Repo.String(), Number: pr.Ref.Number, URL: pr.URL, Title: plain(pr.Title), Head: pr.Head,
+		State: x.Status.State, Description: plain(x.Status.Description),
+		Attempt: d.Attempt, Escalated: d.Escalated(), Issue: d.Record.Issue.Number,
+		Reasons: each(d.Reasons, func(r loop.Reason) explainedReason {
+			return explainedReason{r.State, r.Cause, plain(r.Why), plain(r.Next), each(r.Details, plain), link(r.Source)}
+		}),
+		Tasks:    each(d.Tasks, func(task loop.Task) explainedTask { return explainTask(pr, task) }),
+		Warnings: each(d.Warnings, asRemark), Ignored: each(d.Ignored, asRemark),
+		Account: pr.Self, Config: configName(pr.Config, trialPath), Agrees: x.Agrees(), Notes: explainDoubts(x, trialPath != ""),
+	}
+	if x.Posted != nil {
+		e.Posted = &postedStatus{x.Posted.State, plain(x.Posted.Description), x.Posted.Creator}
+	}
+	return e
+}
+
+func explainTask(pr *pull.Snapshot, task loop.Task) explainedTask {
+	last := loop.Attempt{Fails: slices.DeleteFunc(slices.Clone(task.Open), func(entry *record.Entry) bool {
+		return entry.Verdict.Result != verdicts.Fail || entry.Verdict.Attempt != task.Failed
+	})}
+	t := explainedTask{
+		Name: plain(task.Name()), ID: plain(task.ID), Title: plain(task.Title), Failed: task.Failed, Limit: task.Limit, Open: len(task.Open) > 0,
+		Verdicts: each(task.Verdicts, func(entry *record.Entry) explainedVerdict {
+			return explainedVerdict{entry.Verdict.Result, entry.By, entry.Commit, render.Link(pr, entry.Source)}
+		}),
+		Findings: each(last.Findings(), func(f record.Finding) finding {
+			return finding{plain(f.Title), f.Severity, plain(f.Expected), plain(f.Actual), plain(f.Fix), each(f.Files, plain)}
+		}),
+	}
+	for _, fail := range last.Fails {
+		t.MoreFindings += fail.Verdict.Trimmed
+	}
+	return t
+}
+
+func configName(file pull.File, trialPath string) string {
+	switch {
+	case trialPath != "":
+		return printable(trialPath)
+	case file.Exists:
+		return config.Path + " in " + file.Repo.String()
+	}
+	return "the default configuration"
+}
+
+// explainDoubts says why the posted status may differ.
+func explainDoubts(x *reconcile.Explanation, trial bool) []string {
+	notes := []string{}
+	if x.RolesGuessed {
+		notes = append(notes, "This token has no write access and cannot see who has, so only those whom qaloop's record trusts were counted.")
+	}
+	if len(x.HiddenTeams) > 0 {
+		notes = append(notes, "This token cannot see who is in "+strings.Join(x.HiddenTeams, ", ")+"; the App may decide otherwise. Use a member's token with the scope read:org.")
+	}
+	switch {
+	case x.Agrees() || trial:
+	case x.Posted != nil && !x.Posted.Creator.Is(x.PR.Self):
+		notes = append(notes, fmt.Sprintf("%s did not post that status. If qaloop runs with the token of %s, add --account %[2]s.", x.PR.Self, x.Posted.Creator))
+	case x.PR.Closed:
+		notes = append(notes, "The pull request is closed, so its status is no longer kept up.")
+	default:
+		notes = append(notes, "qaloop may not have run yet. If this lasts, comment /qa recheck, and run qaloop doctor.")
+	}
+	return notes
+}
+
+// each converts a list. The result is never nil, so that JSON shows an empty one.
+func each[T, U any](items []T, convert func(T) U) []U {
+	converted := make([]U, len(items))
+	for i, item := range items {
+		converted[i] = convert(item)
+	}
+	return converted
+}

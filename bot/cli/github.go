@@ -1,0 +1,137 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/url"
+	"os/exec"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/spf13/cobra"
+
+	"github.com/qaloop/qaloop/bot/internal/config"
+	"github.com/qaloop/qaloop/bot/internal/forge"
+	"github.com/qaloop/qaloop/bot/internal/pull"
+	"github.com/qaloop/qaloop/bot/internal/reconcile"
+	"github.com/qaloop/qaloop/internal/secret"
+)
+
+const publicHost = "github.com"
+
+// A session is one command's way to GitHub.
+type session struct {
+	*process
+	// repo, status and account are the flags.
+	repo, status, account string
+
+	forge *forge.Client
+	// host serves the web pages of the GitHub that the client speaks to.
+	host string
+}
+
+// newSession gives cmd the flags of every command that asks GitHub.
+func newSession(p *process, cmd *cobra.Command) *session {
+	s := &session{process: p}
+	flags := cmd.Flags()
+	flags.StringVarP(&s.repo, "repo", "R", "", "the repository, as `OWNER/REPO` (default: the git remote's)")
+	flags.StringVar(&s.status, "status", "qaloop", "the `NAME` of qaloop's commit status")
+	flags.StringVar(&s.account, "account", "", "the `LOGIN` that qaloop speaks as (default: the bot that posted the status or the summary)")
+	return s
+}
+
+// connect makes the client. Only the environment chooses the host that gets the token.
+func (s *session) connect(ctx context.Context) (err error) {
+	if s.account != "" {
+		if s.account, err = config.Account(strings.TrimSpace(s.account)); err != nil {
+			return fmt.Errorf("the value of --account %w", err)
+		}
+	}
+	s.status = cmp.Or(strings.TrimSpace(s.status), "qaloop")
+	options := forge.Options{APIURL: s.env("GITHUB_API_URL"), GraphQLURL: s.env("GITHUB_GRAPHQL_URL"), Status: s.status}
+	if options.APIURL == "" && options.GraphQLURL != "" {
+		return errors.New("GITHUB_GRAPHQL_URL is set without GITHUB_API_URL; set both, or neither")
+	}
+	options.APIURL = cmp.Or(options.APIURL, apiOf(cmp.Or(s.env("GH_HOST"), publicHost)))
+	api, err := url.Parse(options.APIURL)
+	if err != nil || api.Host == "" {
+		return errors.New("GITHUB_API_URL or GH_HOST is not valid; write them as https://HOST/api/v3 and HOST")
+	}
+	s.host = strings.TrimPrefix(strings.ToLower(api.Hostname()), "api.")
+	if options.Token = cmp.Or(s.env("GH_TOKEN"), s.env("GITHUB_TOKEN")); options.Token == "" {
+		options.Token, _ = output(ctx, "gh", "auth", "token", "--hostname", s.host)
+	}
+	if options.Token == "" {
+		return fmt.Errorf("no token for %s; set GH_TOKEN or GITHUB_TOKEN, or run gh auth login", s.host)
+	}
+	s.forge, err = forge.New(options)
+	return err
+}
+
+func (s *session) env(name string) string { return strings.TrimSpace(s.getenv(name)) }
+
+// apiOf returns the REST root of the GitHub at host.
+func apiOf(host string) string {
+	host = strings.TrimSuffix(strings.TrimPrefix(strings.ToLower(host), "https://"), "/")
+	if host == publicHost || strings.HasSuffix(host, ".ghe.com") {
+		return "https://api." + host
+	}
+	return "https://" + host + "/api/v3"
+}
+
+// serves reports whether a link or a remote on host is about the client's GitHub. An API on loopback is a
+// tunnel or a simulator, and may stand for any.
+func (s *session) serves(host string) bool {
+	host = strings.TrimPrefix(strings.TrimPrefix(strings.ToLower(host), "www."), "ssh.")
+	return host == "" || host == s.host || s.host == "localhost" || net.ParseIP(s.host).IsLoopback()
+}
+
+func (s *session) onlooker() reconcile.Onlooker {
+	return reconcile.Onlooker{Forge: s.forge, Account: pull.Login(s.account)}
+}
+
+// note tells the user something beside the result.
+func (s *session) note(format string, args ...any) {
+	fmt.Fprintln(s.stderr, "qaloop:", plain(fmt.Sprintf(format, args...)))
+}
+
+// trialConfig reads the file of --config. It returns nil for no path.
+func trialConfig(path string) (*pull.File, error) {
+	if path == "" {
+		return nil, nil
+	}
+	data, err := readStart(path)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := config.Parse(data); err != nil {
+		return nil, fmt.Errorf("%s: %w", printable(path), err)
+	}
+	return &pull.File{Exists: true, Text: string(data)}, nil
+}
+
+// output runs a program and returns what it printed.
+func output(ctx context.Context, program string, args ...string) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
+	out, err := exec.CommandContext(ctx, program, args...).Output()
+	if err != nil {
+		return "", err
+	}
+	return strings.TrimSpace(string(out)), nil
+}
+
+// plain makes users' text one line, with no secret, and nothing that a terminal or a runner would act on.
+func plain(text string) string {
+	text = strings.Map(func(r rune) rune {
+		if !unicode.IsSpace(r) && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+			return -1
+		}
+		return r
+	}, text)
+	return strings.ReplaceAll(strings.Join(strings.Fields(secret.Redact(text)), " "), "##[", "## [")
+}

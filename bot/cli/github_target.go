@@ -1,0 +1,182 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/qaloop/qaloop/bot/internal/forge"
+	"github.com/qaloop/qaloop/bot/internal/pull"
+)
+
+const pullArgument = "The pull request is OWNER/REPO#N, a URL or a number, and by default the current branch's."
+
+// A target is what an argument or a git remote names. Any part may be missing.
+type target struct {
+	host string
+	pull.Ref
+}
+
+var targetForm = regexp.MustCompile(`(?i)^(?:` +
+	`(?:[a-z+]+://(?:[^/]*@)?([\w.-]+)(?::\d+)?/|(?:[\w.-]+@)?([\w.-]+):/?|([\w-]+\.[\w.-]+)/)?` + // a URL, SSH or a bare host
+	`(\w[\w-]*)/([\w.-]+?)(?:\.git)?/?)?` +
+	`(?:(?:^#?| ?#|/pulls?/)([1-9]\d{0,8})(?:[/?#].*)?)?$`)
+
+func parseTarget(text string) (t target, ok bool) {
+	m := targetForm.FindStringSubmatch(strings.Trim(text, " \t\r\n\u00a0<>"))
+	if m == nil || m[0] == "" || m[5] == "." || m[5] == ".." || m[4] == "" && strings.TrimPrefix(m[0], "#") != m[6] {
+		return t, false
+	}
+	t.host, t.Repo = m[1]+m[2]+m[3], pull.Repo{Owner: m[4], Name: m[5]}
+	if m[2] != "" && !strings.Contains(m[2], ".") {
+		t.host = "" // an alias in SSH's configuration
+	}
+	t.Number, _ = strconv.Atoi(m[6])
+	return t, true
+}
+
+// named reads the one argument, if there is one, and connects.
+func (s *session) named(ctx context.Context, args []string, form string) (t target, err error) {
+	if len(args) > 1 {
+		return t, fmt.Errorf("there are %d arguments where one belongs; give %s, and put quotes around a flag's text", len(args), form)
+	}
+	if len(args) == 1 {
+		var ok bool
+		if t, ok = parseTarget(args[0]); !ok {
+			return t, fmt.Errorf("the argument is not %s", form)
+		}
+	}
+	if fallback := cmp.Or(s.repo, s.env("GH_REPO")); t.Repo.Name == "" && fallback != "" {
+		given, ok := parseTarget(fallback)
+		if !ok || given.Number != 0 {
+			return t, errors.New("--repo or GH_REPO is not OWNER/REPO")
+		}
+		t.host, t.Repo = given.host, given.Repo
+	}
+	if err := s.connect(ctx); err != nil {
+		return t, err
+	}
+	if !s.serves(t.host) {
+		return t, fmt.Errorf("that is on %s, and the token is for %s; if the host is right, set GH_HOST or GITHUB_API_URL to it", t.host, s.host)
+	}
+	if t.Repo.Name != "" {
+		return t, nil
+	}
+	if remotes := s.remotes(ctx); len(remotes) > 0 {
+		t.Repo = remotes[0]
+	} else if workflow, _ := parseTarget(s.env("GITHUB_REPOSITORY")); workflow.Repo.Name != "" {
+		t.Repo = workflow.Repo
+	} else {
+		return t, fmt.Errorf("no git remote here is on %s; give %s, or set GH_HOST", s.host, form)
+	}
+	return t, nil
+}
+
+func (s *session) repository(ctx context.Context, args []string) (pull.Repo, error) {
+	t, err := s.named(ctx, args, "OWNER/REPO or a repository's URL")
+	return t.Repo, err
+}
+
+func (s *session) pullRequest(ctx context.Context, args []string) (pull.Ref, error) {
+	t, err := s.named(ctx, args, "OWNER/REPO#N or a pull request's URL")
+	if err == nil && t.Number == 0 {
+		t.Number, err = s.ofBranch(ctx, t.Repo)
+	}
+	return t.Ref, err
+}
+
+// remotes returns the work tree's repositories on this GitHub, the likeliest to hold pull requests first.
+func (s *session) remotes(ctx context.Context) []pull.Repo {
+	listed, _ := output(ctx, "git", "remote")
+	names := strings.Fields(listed)
+	rank := func(name string) int { return slices.Index([]string{"origin", "github", "upstream"}, name) }
+	slices.SortStableFunc(names, func(a, b string) int { return rank(b) - rank(a) })
+	var repos []pull.Repo
+	for _, name := range names {
+		address, _ := output(ctx, "git", "remote", "get-url", "--", name)
+		if t, _ := parseTarget(address); t.Repo.Name != "" && strings.Contains(address, ":") && s.serves(t.host) {
+			repos = append(repos, t.Repo)
+		}
+	}
+	return repos
+}
+
+var pullRef = regexp.MustCompile(`^refs/pull/([1-9]\d{0,8})/(?:head|merge)$`)
+
+// currentBranch returns the branch that is checked out, and the ref that it tracks.
+func currentBranch(ctx context.Context) (name, tracked string) {
+	if name, _ = output(ctx, "git", "branch", "--show-current"); name != "" {
+		tracked, _ = output(ctx, "git", "config", "branch."+name+".merge")
+	}
+	return name, tracked
+}
+
+// ofBranch finds the current branch's pull request: the open one, or else the latest.
+func (s *session) ofBranch(ctx context.Context, repo pull.Repo) (int, error) {
+	branch, tracked := currentBranch(ctx)
+	if branch == "" {
+		tracked = s.env("GITHUB_REF")
+	}
+	if match := pullRef.FindStringSubmatch(tracked); match != nil {
+		return strconv.Atoi(match[1])
+	}
+	if branch == "" {
+		return 0, errors.New("no branch is checked out here; name the pull request as OWNER/REPO#N")
+	}
+	pulls, err := s.forge.FromBranch(ctx, repo, branch)
+	if err != nil {
+		return 0, err
+	}
+	// Anyone's fork can have a branch of this name.
+	ours := append(s.remotes(ctx), repo)
+	pulls = slices.DeleteFunc(pulls, func(p forge.BranchPull) bool {
+		return !slices.ContainsFunc(ours, func(r pull.Repo) bool { return strings.EqualFold(r.Owner, p.HeadOwner) })
+	})
+	open := slices.DeleteFunc(slices.Clone(pulls), func(p forge.BranchPull) bool { return p.Closed })
+	switch {
+	case len(pulls) == 0:
+		return 0, fmt.Errorf("%s has no pull request from the branch %s; open one, or name one by its number", repo, printable(branch))
+	case len(open) > 1:
+		return 0, fmt.Errorf("both #%d and #%d are open from the branch %s; name one by its number", open[0].Number, open[1].Number, printable(branch))
+	}
+	return append(open, pulls...)[0].Number, nil
+}
+
+// localCommit resolves a revision in the work tree's repository. It is empty if that fails.
+func localCommit(ctx context.Context, revision string) pull.SHA {
+	sha, _ := output(ctx, "git", "rev-parse", "--verify", "--quiet", "--end-of-options", revision+"^{commit}")
+	return pull.SHA(sha)
+}
+
+var commitForm = regexp.MustCompile(`^[0-9a-f]{7,40}$`)
+
+// flaggedCommit reads the value of --commit, which may be only a commit's first digits.
+func flaggedCommit(ctx context.Context, value string) (pull.SHA, error) {
+	if digits := strings.ToLower(strings.TrimSpace(value)); commitForm.MatchString(digits) {
+		return pull.SHA(digits), nil
+	}
+	if sha := localCommit(ctx, value); sha != "" {
+		return sha, nil
+	}
+	return "", errors.New("the value of --commit is neither 7 to 40 hexadecimal digits nor a revision that git knows here")
+}
+
+// commitOf returns the commit, past or present, of a pull request that starts with digits, or nothing.
+func commitOf(pr *pull.Snapshot, digits pull.SHA) pull.SHA {
+	known := []pull.SHA{pr.Head}
+	for _, commit := range pr.Commits {
+		known = append(known, commit.SHA)
+	}
+	for _, push := range pr.ForcePushes {
+		known = append(known, push.Before, push.After)
+	}
+	if i := slices.IndexFunc(known, func(sha pull.SHA) bool { return strings.HasPrefix(string(sha), string(digits)) }); i >= 0 {
+		return known[i]
+	}
+	return ""
+}

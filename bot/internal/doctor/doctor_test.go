@@ -1,0 +1,84 @@
+package doctor_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/qaloop/qaloop/bot/internal/doctor"
+	"github.com/qaloop/qaloop/bot/internal/forge"
+	"github.com/qaloop/qaloop/bot/internal/pull"
+	"github.com/qaloop/qaloop/bot/internal/workflow"
+)
+
+// healthy has the workflow that init writes, and requires its status.
+func healthy(t *testing.T) doctor.Patient {
+	files, err := workflow.Files(workflow.Options{Action: workflow.DefaultAction})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return doctor.Patient{
+		Status:     "qaloop",
+		Installed:  forge.Installed{IssuesEnabled: true, DefaultBranch: "main", Workflows: []forge.WorkflowFile{{Path: "qa.yml", Text: &files[0].Text}}},
+		Protection: forge.Protection{Checks: []forge.RequiredCheck{{Name: "qaloop", App: 15368}}},
+	}
+}
+
+func TestEachFaultIsFoundAlone(t *testing.T) {
+	type change = func(*doctor.Patient)
+	edit := func(old, replacement string) change {
+		return func(p *doctor.Patient) {
+			*p.Workflows[0].Text = strings.ReplaceAll(*p.Workflows[0].Text, old, replacement)
+		}
+	}
+	configure := func(text string) change {
+		return func(p *doctor.Patient) { p.Config = pull.File{Exists: true, Text: text} }
+	}
+	const group = "concurrency: qaloop-${{ matrix.pr }}"
+	for name, c := range map[string]struct {
+		change change
+		want   string
+	}{
+		"saved on Windows":   {edit("\n", "\r\n"), ""},
+		"quoted on":          {edit("\non:", "\n'on':"), ""},
+		"renamed action":     {func(p *doctor.Patient) { edit("/qaloop@", "/loop@")(p); p.Action = "qaloop/loop" }, ""},
+		"no comments":        {edit("  issue_comment:\n", ""), "problem triggers"},
+		"no deletions":       {edit("  issue_comment:\n", "  issue_comment: {types: created}\n"), "problem triggers"},
+		"no pushes":          {edit("synchronize, ", ""), "problem triggers"},
+		"path filter":        {edit("  pull_request:\n", "  pull_request:\n    paths: [src]\n"), "problem triggers"},
+		"no sweep":           {edit("  schedule:", "  #"), "warning triggers"},
+		"no queue to serve":  {edit("  merge_group:", "  #"), ""},
+		"queue not served":   {func(p *doctor.Patient) { edit("  merge_group:", "  #")(p); p.Protection.Queue = true }, "problem triggers"},
+		"label filtered out": {configure("verdicts: {labels: [Inspection]}"), "problem triggers"},
+		"cannot comment":     {edit("pull-requests: write", "pull-requests: read"), "problem permissions"},
+		"cannot read runs":   {edit("actions: read, ", ""), "warning permissions"},
+		"no group":           {edit(group, ""), "problem concurrency"},
+		"one group for all":  {edit(group, "concurrency: ${{ github.ref }}"), "problem concurrency"},
+		"cancels":            {edit(group, "concurrency: {group: '${{ matrix.pr }}', cancel-in-progress: true}"), "problem concurrency"},
+		"broken YAML":        {edit("jobs:", "jobs: ["), "problem workflow"},
+		"App and Action":     {func(p *doctor.Patient) { p.App, p.Protection.Checks[0].App = "qaloop[bot]", 7 }, "problem workflow"},
+		"team":               {configure(`maintainers: ["@acme/leads"]`), "problem configuration"},
+		"job required": {func(p *doctor.Patient) {
+			p.Protection.Checks = append(p.Protection.Checks, forge.RequiredCheck{Name: "evaluate (7)"})
+		}, "warning required"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := healthy(t)
+			c.change(&p)
+			var got []string
+			findings := doctor.Examine(p)
+			for _, f := range findings {
+				if f.Level != doctor.Fine {
+					got = append(got, fmt.Sprint(f.Level, " ", f.Subject))
+				}
+				if (f.Level == doctor.Fine) != (f.Fix == "") {
+					t.Errorf("%+v: all but the fine have a fix", f)
+				}
+			}
+			if strings.Join(slices.Compact(got), ", ") != c.want {
+				t.Errorf("want only %q, got %+v", c.want, findings)
+			}
+		})
+	}
+}

@@ -1,0 +1,204 @@
+package doctor
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/goccy/go-yaml"
+
+	"github.com/qaloop/qaloop/bot/internal/workflow"
+)
+
+const rewrite = "qaloop init --force writes a workflow that has it."
+
+func (e *exam) workflows() {
+	other := e.findJobs()
+	ownToken := slices.ContainsFunc(e.jobs, use.hasOwnToken)
+	switch {
+	case len(e.jobs) > 0 && e.App != "" && !ownToken:
+		e.add(Workflow, Problem, fmt.Sprintf("Both %s and %s post %q, and each overwrites the other.", e.App, e.jobs[0].path, e.Status), "Delete the workflow, or uninstall the App.")
+	case len(e.jobs) > 0:
+		e.otherwiseFine(Workflow, e.jobs[0].path+" runs qaloop.")
+		e.compare()
+	case e.App != "":
+		e.add(Workflow, Fine, fmt.Sprintf("The App posts the status, as %s, and needs no workflow.", e.App), "")
+		e.add(Permissions, Unseen, "Only the App itself can read its permissions and events.", "Check them in the App's settings; qaloop setup registers an App with the right ones.")
+	case other != "":
+		e.add(Workflow, Problem, fmt.Sprintf("The workflow calls its status %q, not %q.", other, e.Status), fmt.Sprintf("Run this again with --status %q.", other))
+	default:
+		e.add(Workflow, Problem, fmt.Sprintf("No workflow on %s uses the qaloop action, and no App has lately posted %q.", e.DefaultBranch, e.Status),
+			"Run qaloop init, and commit its files. For an action of another name add --action OWNER/REPO; for an App that has not posted yet, --account 'NAME[bot]'.")
+	}
+}
+
+// findJobs keeps the jobs that post this status, and returns another name that the action posts under, if any.
+func (e *exam) findJobs() (otherStatus string) {
+	for _, file := range e.Workflows {
+		if file.Text == nil {
+			e.add(Workflow, Unseen, file.Path+" is too large to read, or is not text.", "Look yourself whether it runs qaloop.")
+			continue
+		}
+		if !strings.Contains(strings.ToLower(*file.Text), strings.ToLower(cmp.Or(e.Action, "qaloop"))) {
+			continue
+		}
+		uses, err := usesIn(file.Path, *file.Text, e.Action)
+		if err != nil {
+			where, _, _ := strings.Cut(yaml.FormatError(err, false, false), "\n")
+			e.add(Workflow, Problem, file.Path+" is not a valid workflow: "+where, "Correct it; GitHub does not run it.")
+		}
+		for _, u := range uses {
+			if status := cmp.Or(u.step.With.Status, "qaloop"); strings.EqualFold(status, e.Status) || strings.Contains(status, "${{") {
+				e.jobs = append(e.jobs, u)
+			} else {
+				otherStatus = status
+			}
+		}
+	}
+	return otherStatus
+}
+
+func (u use) hasOwnToken() bool {
+	token := strings.ToLower(u.step.With.Token)
+	return token != "" && !strings.Contains(token, "github.token") && !strings.Contains(token, "secrets.github_token")
+}
+
+// compare holds the jobs against those that init would write, so that the two never drift apart.
+func (e *exam) compare() {
+	var model []use
+	files, err := workflow.Files(workflow.Options{Action: workflow.DefaultAction, Labels: slices.Concat(e.config.Verdicts.Labels, e.config.Gate.Labels)})
+	if err == nil {
+		model, err = usesIn(files[0].Path, files[0].Text, "")
+	}
+	if err != nil {
+		e.add(Workflow, Unseen, "There is no model workflow to compare with: "+err.Error(), "Report this as a fault in qaloop.")
+		return
+	}
+	byDuty := map[duty]use{}
+	for _, u := range model {
+		byDuty[u.duty()] = u
+	}
+	e.triggers(byDuty[evaluates])
+	e.otherwiseFine(Triggers, "Pushes, comments, reviews and ticked boxes all start it.")
+	for _, u := range e.jobs {
+		e.permissions(u, byDuty[u.duty()].permissions())
+	}
+	e.otherwiseFine(Permissions, "Its jobs have the permissions that they need.")
+	for _, u := range e.jobs {
+		e.concurrency(u)
+	}
+	e.otherwiseFine(Concurrency, "Each pull request is evaluated by one job at a time.")
+}
+
+// vital are the events without which a status can stay green when it should not, or never come.
+var vital = []string{"pull_request", "pull_request_review", "issue_comment"}
+
+var commentWord = regexp.MustCompile(`contains\(github\.event\.comment\.body, '[^']+'\)`)
+
+func (e *exam) triggers(model use) {
+	if slices.ContainsFunc(e.jobs, func(u use) bool { _, called := u.file.On["workflow_call"]; return called }) {
+		e.add(Triggers, Unseen, "The workflow is called by others, whose triggers were not followed.", "Compare theirs with what qaloop init writes.")
+		return
+	}
+	for _, event := range slices.Sorted(maps.Keys(model.file.On)) {
+		level, filters := Warning, e.filtersOn(event)
+		if slices.Contains(vital, event) || event == "merge_group" {
+			level = Problem
+		}
+		switch missing := missingTypes(event, model.file.On[event], filters); {
+		case event == "merge_group" && !e.Protection.Queue:
+		case len(filters) == 0:
+			e.add(Triggers, level, "Nothing runs qaloop on "+event+", so the status misses those events.", "Add "+event+" under on:. "+rewrite)
+		case len(missing) > 0:
+			e.add(Triggers, level, fmt.Sprintf("%s leaves out the types %s.", event, strings.Join(missing, ", ")), "List them under its types:. "+rewrite)
+		case level == Problem && !slices.ContainsFunc(filters, func(f filter) bool { return len(f.Paths)+len(f.PathsIgnore) == 0 }):
+			e.add(Triggers, level, event+" is limited to some paths, so other pull requests get no status.", "Remove the filter, and use skip.paths in the configuration.")
+		}
+	}
+	for _, u := range e.jobs {
+		if _, target := u.file.On["pull_request_target"]; target && !e.Private {
+			e.add(Triggers, Warning, "GitHub blocks pull_request_target in public repositories unless an event policy allows it.", "Allow it, or use qaloop init --forks --force.")
+		}
+		for _, test := range commentWord.FindAllString(model.job.If, -1) {
+			if commentWord.MatchString(u.job.If) && !strings.Contains(u.job.If, test) {
+				e.add(Triggers, Problem, fmt.Sprintf("The condition of %s skips comments that may hold a document.", u), "Add || "+test+" to it. "+rewrite)
+			}
+		}
+	}
+}
+
+func (e *exam) filtersOn(event string) (filters []filter) {
+	for _, u := range e.jobs {
+		for name, f := range u.file.On {
+			if name == event || name == event+"_target" {
+				filters = append(filters, f)
+			}
+		}
+	}
+	return filters
+}
+
+// everyType spells out the events that the model takes whole.
+var everyType = map[string][]string{"issue_comment": {"created", "edited", "deleted"}, "pull_request_review": {"submitted", "edited", "dismissed"}}
+
+func missingTypes(event string, model filter, filters []filter) []string {
+	return slices.DeleteFunc(slices.Concat([]string(model.Types), everyType[event]), func(wanted string) bool {
+		return slices.ContainsFunc(filters, func(f filter) bool {
+			if len(f.Types) == 0 && event == "pull_request" {
+				f.Types = names{"opened", "synchronize", "reopened"}
+			}
+			return len(f.Types) == 0 || slices.Contains(f.Types, wanted)
+		})
+	})
+}
+
+func (e *exam) permissions(u use, model *permissions) {
+	held := u.permissions()
+	if u.hasOwnToken() {
+		e.add(Permissions, Unseen, fmt.Sprintf("The permissions of the token that %s is given cannot be read.", u), "Check that it can write statuses, pull requests and issues.")
+		return
+	}
+	var missing []string
+	level := Warning
+	for _, scope := range slices.Sorted(maps.Keys(model.scopes)) {
+		if need := model.scopes[scope]; held == nil || !held.grant(scope, need) {
+			missing = append(missing, scope+": "+need)
+			if need == "write" || e.Private && scope != "actions" && scope != "checks" {
+				level = Problem
+			}
+		}
+	}
+	fix := "Add " + strings.Join(missing, ", ") + " under its permissions:."
+	if held == nil {
+		e.add(Permissions, Problem, fmt.Sprintf("No permissions are set for %s, and GitHub's default cannot write a status.", u), fix)
+	} else if len(missing) > 0 {
+		e.add(Permissions, level, fmt.Sprintf("Permissions are missing from %s.", u), fix)
+	}
+}
+
+func (e *exam) concurrency(u use) {
+	if u.duty() != evaluates {
+		return
+	}
+	const fix = "Give the job a concurrency group that holds the pull request's number, without cancel-in-progress. " + rewrite
+	grouped := false
+	for _, c := range []*concurrency{u.job.Concurrency, u.file.Concurrency} {
+		if c == nil {
+			continue
+		}
+		// A comment's event has its number under issue, and github.ref is then the default branch.
+		own := strings.Contains(c.Group, "matrix.") || strings.Contains(c.Group, "inputs.") || strings.Contains(c.Group, "issue.number")
+		grouped = true
+		if c.Cancel != "" && !strings.EqualFold(c.Cancel, "false") {
+			e.add(Concurrency, Problem, fmt.Sprintf("A newer run cancels %s midway, which can lose a deleted FAIL.", u), fix)
+		} else if !own {
+			e.add(Concurrency, Problem, fmt.Sprintf("The concurrency group of %s is not one for each pull request, so runs are dropped or overlap.", u), fix)
+		}
+	}
+	if !grouped {
+		e.add(Concurrency, Problem, fmt.Sprintf("There is no concurrency group for %s, so an older run can overwrite a newer status.", u), fix)
+	}
+}
