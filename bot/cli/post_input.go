@@ -9,6 +9,7 @@ import (
 	"io"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -108,7 +109,8 @@ func readVerdict(stdin io.Reader, path string) (v verdict, err error) {
 	return v, nil
 }
 
-var costForm = regexp.MustCompile(`^\d{1,6}(\.\d+)?$`)
+// terminalStyle matches the colour codes that come with a pasted log.
+var terminalStyle = regexp.MustCompile("\x1b\\[[0-9;]*[A-Za-z]")
 
 // complete adds what the flags say, checks the whole, and puts each text on one line.
 func (v *verdict) complete(result verdicts.Result, flags verdict) error {
@@ -122,10 +124,10 @@ func (v *verdict) complete(result verdicts.Result, flags verdict) error {
 		Verified: slices.Concat(v.Verified, flags.Verified), Findings: slices.Concat(v.Findings, flags.Findings),
 	}
 	for _, part := range v.parts() {
-		if found := secret.Find(*part.text); len(found) > 0 {
+		if found := secret.Find(terminalStyle.ReplaceAllString(*part.text, "")); len(found) > 0 {
 			return fmt.Errorf("nothing was posted: %s holds a secret (%s); take it out, and revoke it", part.name, found[0].Kind)
 		}
-		*part.text = plain(*part.text)
+		*part.text = plain(terminalStyle.ReplaceAllString(*part.text, ""))
 	}
 	v.Verified = slices.DeleteFunc(v.Verified, func(text string) bool { return text == "" })
 	for i := range v.Findings {
@@ -143,8 +145,13 @@ func (v *verdict) complete(result verdicts.Result, flags verdict) error {
 		return errors.New("a PASS cannot have findings; post fail, or leave them out")
 	case v.Attempt < 0 || v.Attempt > 999:
 		return errors.New("the attempt must be from 1 to 999; leave it out to have it counted")
-	case v.Cost != "" && !costForm.MatchString(v.Cost.String()):
+	case v.Cost == "":
+		return nil
+	}
+	cost, err := v.Cost.Float64()
+	if inRange := cost >= 0 && cost < 1e6; err != nil || !inRange {
 		return errors.New("the cost must be a number of dollars, such as 0.42")
 	}
+	v.Cost = json.Number(strconv.FormatFloat(cost, 'f', -1, 64))
 	return nil
 }
