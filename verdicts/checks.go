@@ -46,7 +46,7 @@ func readChecks(lines []*line) []check {
 			result = itemResult(l)
 		}
 		if result != "" && !l.isAside() {
-			checks = append(checks, check{l, result})
+			checks = push(checks, check{l, result})
 		}
 	}
 	return checks
@@ -58,7 +58,7 @@ func (l *line) isAside() bool {
 		// The phrase must name the section, and not be part of a feature's name.
 		title := s.head.FromWord()
 		at := asides.Index(title)
-		if s.label == "next" || at >= 0 && (at < 2 || !title.IsWord(at-1)) && !qaWords.In(s.head[:s.labelEnd()]) {
+		if s.label == "next" || at >= 0 && (at < 2 || !title.IsWord(at-1)) && !qaWords.In(s.head[:s.labelEnd]) {
 			return true
 		}
 	}
@@ -136,7 +136,7 @@ func itemResult(l *line) Result {
 	}
 	t := l.head
 	if len(t) == labelTokens {
-		t = split(l.Text)
+		t = words.Append(make(words.Tokens, 0, 3*labelTokens), l.Text, lineTokens)
 	}
 	if t.At(0) == "[" && t.At(2) == "]" && markOf(t[:3]) != "" && !settled.In(t) {
 		t = t[:3] // as in "[PASS] it prints a [FAIL] row"
@@ -167,20 +167,20 @@ func itemResult(l *line) Result {
 	return result
 }
 
-// readVerified lists what a verdict says it checked and found good.
+// readVerified lists what a verdict says it checked and found good. The checks are in the order of the lines.
 func readVerified(lines []*line, checks []check) []string {
-	results := map[*line]Result{}
-	for _, c := range checks {
-		results[c.line] = c.result
-	}
 	var verified []string
 	for _, l := range lines {
-		switch result := results[l]; {
+		var result Result
+		if len(checks) > 0 && checks[0].line == l {
+			result, checks = checks[0].result, checks[1:]
+		}
+		switch {
 		case l.past || result == Fail:
 		case result == Pass, l.Item && !l.isLeadIn() && l.section != nil && shownAsProof.Has(l.section.label):
-			verified = append(verified, keep(l.withLinks().Text))
+			verified = push(verified, keep(l.withLinks().Text))
 		case l.label == "verified" && !isNothing(l.value):
-			verified = append(verified, keep(l.linkedValue()))
+			verified = push(verified, keep(l.linkedValue()))
 		}
 	}
 	return verified

@@ -82,12 +82,12 @@ func readFindings(lines []*line, checks []check) []Finding {
 	for i := range fr.findings {
 		fr.findings[i].tidy()
 	}
-	return slices.DeleteFunc(fr.findings, func(f Finding) bool { return f.Title+f.Expected+f.Actual+f.Fix == "" && f.Files == nil })
+	return slices.DeleteFunc(fr.findings, func(f Finding) bool { return cmp.Or(f.Title, f.Expected, f.Actual, f.Fix) == "" && f.Files == nil })
 }
 
 func inFindings(l *line) bool {
 	s := l.section
-	return s != nil && findingSections.In(s.head[:s.labelEnd()]) && !closedSections.In(s.head) && !isNumberedFinding(s)
+	return s != nil && findingSections.In(s.head[:s.labelEnd]) && !closedSections.In(s.head) && !isNumberedFinding(s)
 }
 
 // isNumberedFinding reports whether the line begins like "Issue 1" or "DEF-001".
@@ -115,7 +115,11 @@ func (fr *findingReader) read(l *line) {
 		if fr.opener == nil && (part == expectedPart || part == actualPart || inFindings(l)) || fr.opener != nil && fr.repeats(part) && !nestedUnderHeading(fr.opener) {
 			fr.open(l, "")
 		}
-		fr.fill(part, cmp.Or(l.value, strings.Join(strings.Fields(shorten(l.code, longestText)), " ")))
+		text := l.value
+		if text == "" {
+			text = strings.Join(strings.Fields(shorten(l.code, longestText)), " ")
+		}
+		fr.fill(part, text)
 	case inFindings(l) && !nested && (l.Heading > 0 || l.Item && l.Box != markdown.Ticked || l.isTitle()) && !isNothing(l.Text) && !findingSections.Has(l.label) && plainLabels[l.label] == 0:
 		fr.open(l, l.Text)
 	case fr.opener == nil:
@@ -172,7 +176,7 @@ func (fr *findingReader) open(l *line, title string) {
 		f.Severity = impacts[l.section.head.FromWord().At(0)]
 	}
 	f.Title = strings.Trim(title, " :—–-")
-	fr.findings, fr.opener, fr.part, fr.inProse = append(fr.findings, f), l, noPart, false
+	fr.findings, fr.opener, fr.part, fr.inProse = push(fr.findings, f), l, noPart, false
 }
 
 func (fr *findingReader) fill(part findingPart, text string) {
@@ -182,7 +186,7 @@ func (fr *findingReader) fill(part findingPart, text string) {
 	f := &fr.findings[len(fr.findings)-1]
 	extend := func(field *string) {
 		if len(*field) < longestText && !isPlaceholder(text) {
-			*field = strings.TrimSpace(*field + " " + text)
+			*field = joinText(*field, text)
 		}
 	}
 	switch fr.part = part; part {
@@ -208,6 +212,14 @@ func (fr *findingReader) fill(part findingPart, text string) {
 		f.Files = append(f.Files, pathsIn(text, true)...)
 	case otherPart:
 	}
+}
+
+// joinText puts more text after a text that may be empty.
+func joinText(text, more string) string {
+	if text != "" {
+		more = text + " " + more
+	}
+	return strings.TrimSpace(more)
 }
 
 // readRow reads a table with a finding in each row.
@@ -237,7 +249,9 @@ func (fr *findingReader) readRow(l *line) {
 func (fr *findingReader) readFailingChecks(lines []*line, checks []check) {
 	failing := map[*line]bool{}
 	for _, c := range checks {
-		failing[c.line] = c.result == Fail && (c.isEntry() || c.Box != markdown.NoBox || c.head.At(0) == words.Cross) && !tallyOfFailures(c.line) && plainLabels[c.label] == 0 && !qaWords.Begins(c.head)
+		if c.result == Fail && (c.isEntry() || c.Box != markdown.NoBox || c.head.At(0) == words.Cross) && !tallyOfFailures(c.line) && plainLabels[c.label] == 0 && !qaWords.Begins(c.head) {
+			failing[c.line] = true
+		}
 	}
 	fr.opener = nil
 	for _, l := range lines {
@@ -260,7 +274,7 @@ func (f *Finding) tidy() {
 	}
 	f.Title, f.Expected, f.Actual, f.Fix = keep(f.Title), keep(f.Expected), keep(f.Actual), keep(f.Fix)
 	if f.Files == nil {
-		f.Files = pathsIn(f.Title+" "+f.Actual+" "+f.Fix, false)
+		f.Files = slices.Concat(pathsIn(f.Title, false), pathsIn(f.Actual, false), pathsIn(f.Fix, false))
 	}
 	f.Files = unique(f.Files)
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/qaloop/qaloop/internal/markdown"
 	"github.com/qaloop/qaloop/verdicts/internal/words"
@@ -77,6 +78,7 @@ func (r *reader) readGate(lines []*line) bool {
 		faults = append(faults, fault{commit.unclear.Number, quote(commit.unclear.Text) + " leaves it unclear which commit the gate is for; name one, with at least 7 digits"})
 	}
 	doc := Document{Kind: KindGate, Line: title.Number, Result: Pass, Gate: gate, Commit: commit.hash, Role: fieldValue(lines, keeperLabels)}
+	gate.Criteria = slices.Grow(gate.Criteria, len(rows))
 	for _, row := range rows {
 		gate.Criteria = append(gate.Criteria, row.Criterion)
 	}
@@ -115,7 +117,7 @@ func readStated(lines []*line) statement {
 	var worst statement
 	for i, l := range lines {
 		s := statement{line: l, said: l.value}
-		switch label := strings.TrimLeft(l.label, "0123456789 "); {
+		switch label := l.unnumberedLabel(); {
 		case l.past, l.Header && readColumns(l) != nil, l.under(afterGate) && l.isEntry():
 			continue
 		case statedLabels.Has(label):
@@ -164,7 +166,7 @@ func readRows(lines []*line) (rows []row, hasTable bool) {
 		}
 		if l.Cells == nil {
 			if result := itemResult(l); l.Item && !statedLabels.Has(l.label) && (result == Fail && !l.isAside() || result == Pass && listed) {
-				rows = append(rows, itemRow(l, result))
+				rows = push(rows, itemRow(l, result))
 			}
 			continue
 		}
@@ -176,9 +178,9 @@ func readRows(lines []*line) (rows []row, hasTable bool) {
 		case l.Header && rowResult(l, nil) == "":
 			columns = nil
 		case columns != nil && (l.Continues || len(l.Cells) == len(columns)):
-			rows = append(rows, newRow(l, columns))
-		case rowResult(l, nil) == Fail, len(l.Cells) > 2 && (slices.Contains(guessColumns(l), resultColumn) || l.directlyUnder(criteriaTitles)) && listed:
-			rows = append(rows, newRow(l, guessColumns(l)))
+			rows = push(rows, newRow(l, columns))
+		case listed && len(l.Cells) > 2 && (l.directlyUnder(criteriaTitles) || slices.Contains(guessColumns(l), resultColumn)), rowResult(l, nil) == Fail:
+			rows = push(rows, newRow(l, guessColumns(l)))
 		}
 	}
 	return rows, hasTable
@@ -204,8 +206,10 @@ var (
 
 func readPhases(lines []*line) (from, to Phase) {
 	from.Name, to.Name = fieldValue(lines, fromPhaseLabels), fieldValue(lines, toPhaseLabels)
-	if m := transition.FindStringSubmatch(shorten(lines[0].Text, longestText)); m != nil && from.Name+to.Name == "" {
-		from.Name, to.Name = keep(m[1]), keep(m[2])
+	if title := lines[0].Text; from.Name+to.Name == "" && strings.ContainsFunc(title, unicode.IsDigit) {
+		if m := transition.FindStringSubmatch(shorten(title, longestText)); m != nil {
+			from.Name, to.Name = keep(m[1]), keep(m[2])
+		}
 	}
 	for _, phase := range []*Phase{&from, &to} {
 		if m := phaseNumber.FindStringSubmatch(phase.Name); m != nil {

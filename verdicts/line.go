@@ -29,25 +29,30 @@ type line struct {
 	section *line
 	// code is the code block that directly follows the line, if there is one.
 	code string
-	// past marks a line that retells an earlier round, or gives an example.
-	past bool
 	// claim is the kind of the document, other than a verdict, that the line is part of.
 	claim Kind
+	// labelEnd is the number of tokens in the label, or that of all in head if there is none.
+	labelEnd int
+	// past marks a line that retells an earlier round, or gives an example.
+	past bool
+	// retold says which lines are past in the section that this line opens.
+	retold retelling
 }
 
 func split(text string) words.Tokens { return words.Split(text, lineTokens) }
 
 func newLines(page markdown.Page) []*line {
 	store := make([]line, 0, len(page.Lines))
+	var heads words.Slab
 	for i := 0; i < len(page.Lines); i++ {
 		fields := sidewaysFields(page.Lines[i:])
 		if fields != nil {
 			i++
-		} else if fields = joinedFields(page.Lines[i]); fields == nil {
+		} else if fields = joinedFields(&page.Lines[i]); fields == nil {
 			fields = page.Lines[i : i+1]
 		}
 		for i := range fields {
-			store = append(store, newLine(&fields[i]))
+			store = append(store, newLine(&fields[i], &heads))
 		}
 	}
 	lines := make([]*line, len(store))
@@ -88,22 +93,23 @@ func (l *line) linkedValue() string {
 
 var camelCase = strings.NewReplacer("qaVerdict", "qa verdict", "qaCommit", "qa commit", "qaResult", "qa result", "qaStatus", "qa status", "QAVerdict", "QA verdict")
 
-func newLine(source *markdown.Line) line {
+func newLine(source *markdown.Line, heads *words.Slab) line {
 	l := line{Line: source}
-	if len(l.Text) > 2 && strings.EqualFold(l.Text[:2], "qa") {
+	if len(l.Text) > 2 && strings.EqualFold(l.Text[:2], "qa") && (strings.Contains(l.Text, "qa") || strings.Contains(l.Text, "QAV")) {
 		l.Text = camelCase.Replace(l.Text)
 	}
 	if l.Text[0] >= utf8.RuneSelf && l.Cells == nil {
 		l.Text = cmp.Or(strings.Trim(l.Text, "│┃║ "), l.Text)
 	}
-	l.head = words.Split(l.Text, labelTokens)
+	l.head = heads.Split(l.Text, labelTokens)
+	l.labelEnd = l.findLabelEnd()
 	if l.Cells != nil {
 		if len(l.Cells) == 2 || len(l.Cells) > 2 && strings.Join(l.Cells[2:], "") == "" {
 			l.label, l.value = words.Split(l.Cells[0], labelTokens).Key(), l.Cells[1]
 		}
 		return l
 	}
-	end := l.labelEnd()
+	end := l.labelEnd
 	if end < len(l.head) {
 		l.value = strings.TrimLeft(l.Text[l.head[end].Start:], ":꞉∶=—–- ")
 		if l.head.Is(end, ":", "=") {
@@ -116,18 +122,17 @@ func newLine(source *markdown.Line) line {
 	return l
 }
 
-// labelEnd returns the number of tokens in the line's label, or that of all its tokens if it has none.
-func (l *line) labelEnd() int {
-	depth := 0
+func (l *line) findLabelEnd() int {
+	depth, first := 0, len(l.head)-len(l.head.FromWord())
 	for i, t := range l.head {
 		switch {
 		case t.Text == "(":
 			depth++
 		case t.Text == ")":
 			depth--
-		case depth > 0 || len(l.head[:i].FromWord()) == 0:
+		case depth > 0 || i <= first:
 		case t.Text == ":" && !strings.HasPrefix(l.Text[t.End:], "//"), t.Text == words.Dash, t.Text == "=",
-			l.Bold != "" && t.Start >= len(l.Bold):
+			l.Bold != "" && int(t.Start) >= len(l.Bold):
 			return i
 		}
 	}
@@ -137,8 +142,8 @@ func (l *line) labelEnd() int {
 var bullets = strings.NewReplacer(" · ", " | ", " • ", " | ")
 
 // joinedFields divides a line such as "Date: today | Commit: 9f3c2ab" into its fields.
-func joinedFields(source markdown.Line) []markdown.Line {
-	if strings.Count(source.Text, ": ") < 2 {
+func joinedFields(source *markdown.Line) []markdown.Line {
+	if !strings.Contains(source.Text, " | ") && !strings.Contains(source.Text, "·") && !strings.Contains(source.Text, "•") || strings.Count(source.Text, ": ") < 2 {
 		return nil
 	}
 	parts := strings.Split(bullets.Replace(source.Text), " | ")
@@ -147,7 +152,7 @@ func joinedFields(source markdown.Line) []markdown.Line {
 	}
 	fields := make([]markdown.Line, len(parts))
 	for i, part := range parts {
-		fields[i] = source
+		fields[i] = *source
 		fields[i].Text, fields[i].Bold, fields[i].Cells, fields[i].Linked = part, "", nil, nil
 		if i > 0 {
 			fields[i].Heading = 0
@@ -179,6 +184,11 @@ func sidewaysFields(lines []markdown.Line) []markdown.Line {
 		return nil
 	}
 	return fields
+}
+
+// unnumberedLabel is the label without the number of a section, as in "7. Verdict".
+func (l *line) unnumberedLabel() string {
+	return strings.TrimLeftFunc(l.label, func(r rune) bool { return r == ' ' || '0' <= r && r <= '9' })
 }
 
 // isTitle reports whether the line is a heading, or is set off like one.
@@ -241,10 +251,8 @@ func isMark(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
 
 // isNothing reports whether a value is blank, or says that there is nothing to say.
 func isNothing(value string) bool {
-
 	word := strings.TrimFunc(value, isMark)
 	return isPlaceholder(value) || slices.ContainsFunc(nothing, func(n string) bool { return len(n) == len(word) && strings.EqualFold(n, word) })
-
 }
 
 // field returns the first current line with one of these labels, and its value, which may be on the next line.
@@ -282,7 +290,7 @@ func entries(lines []*line, labels words.Set) (all []string, found bool) {
 			switch last := len(texts) - 1; {
 			case next.Header, next.isLeadIn() && !next.Item:
 			case next.Continues && next.Cells == nil && !next.Item && len(texts[last]) < longestText:
-				texts[last] = strings.TrimSpace(texts[last] + " " + next.Text)
+				texts[last] = joinText(texts[last], next.Text)
 			default:
 				texts = append(texts, next.Text)
 			}
@@ -318,7 +326,7 @@ func body(lines []*line, i int) []*line {
 
 // isField reports whether the line surely begins a field: a short label, in bold or before a colon.
 func (l *line) isField() bool {
-	end := l.labelEnd()
+	end := l.labelEnd
 	return l.label != "" && l.Cells == nil && strings.Count(l.label, " ") < 3 && !l.StartsInCode &&
 		(l.Bold != "" || l.head.At(end) == ":" && (l.value == "" || l.Text[l.head[end].End] == ' '))
 }

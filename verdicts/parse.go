@@ -74,8 +74,10 @@ type reader struct {
 	lines   []*line
 	secrets []secret.Match
 	// statements has an entry for each line.
-	statements []statement
+	statements []*statement
 	report     Report
+	// folded is room for the text that a digest is made of.
+	folded []byte
 }
 
 func newReader(text string, options Options) (*reader, error) {
@@ -93,7 +95,8 @@ func newReader(text string, options Options) (*reader, error) {
 		}
 	}
 	// Markup may have hidden a secret from the search of the source.
-	for _, l := range r.page.Lines {
+	for i := range r.page.Lines {
+		l := &r.page.Lines[i]
 		for _, match := range secret.Find(l.Text) {
 			r.secrets = append(r.secrets, secret.Match{Kind: match.Kind, Line: l.Number})
 		}
@@ -119,9 +122,13 @@ func (r *reader) read() {
 }
 
 func (r *reader) readLines() {
-	r.statements = make([]statement, len(r.lines))
+	r.statements = make([]*statement, len(r.lines))
+	silent := &statement{}
 	for i := range r.lines {
-		r.statements[i] = r.readStatement(i)
+		r.statements[i] = silent
+		if s := r.readStatement(i); s.rank != 0 {
+			r.statements[i] = new(s)
+		}
 	}
 	r.dropQuoted()
 	r.readDocuments()
@@ -156,15 +163,31 @@ func (r *reader) add(doc Document, lines []*line, since int) {
 	}
 	doc.EndLine = max(doc.Line, r.endOf(lines))
 	doc.Cost = readCost(lines)
-	digest := sha256.New()
+	doc.Digest = r.digest(lines, r.blocksIn(doc.Line, doc.EndLine))
+	r.report.Documents = push(r.report.Documents, doc)
+}
+
+func (r *reader) digest(lines []*line, blocks []markdown.Block) string {
+	if r.folded == nil {
+		r.folded = make([]byte, 0, len(r.page.Source))
+	}
+	folded := r.folded
 	for _, l := range lines {
-		digest.Write([]byte(markdown.Fold(l.Text)))
+		folded = markdown.AppendFold(folded, l.Text)
 	}
-	for _, block := range r.blocksIn(doc.Line, doc.EndLine) {
-		digest.Write([]byte(markdown.Fold(block.Text)))
+	for _, block := range blocks {
+		folded = markdown.AppendFold(folded, block.Text)
 	}
-	doc.Digest = hex.EncodeToString(digest.Sum(nil)[:12])
-	r.report.Documents = append(r.report.Documents, doc)
+	sum := sha256.Sum256(folded)
+	return hex.EncodeToString(sum[:12])
+}
+
+// push is append for long lists of large items. It doubles a full list, where append would add a quarter and so copy each item five times.
+func push[T any](list []T, item T) []T {
+	if len(list) == cap(list) {
+		list = append(make([]T, 0, 2*len(list)+1), list...)
+	}
+	return append(list, item)
 }
 
 // endOf returns the number of the last of these lines, or of the code that follows them.
@@ -193,6 +216,6 @@ func (r *reader) blocksIn(first, last int) []markdown.Block {
 // flag reports a fault at the level that the options give its rule.
 func (r *reader) flag(line int, rule Rule, format string, args ...any) {
 	if level := r.options.Level(rule); level != Off {
-		r.report.Diagnostics = append(r.report.Diagnostics, Diagnostic{Line: line, Severity: level, Rule: rule, Message: fmt.Sprintf(format, args...)})
+		r.report.Diagnostics = push(r.report.Diagnostics, Diagnostic{Line: line, Severity: level, Rule: rule, Message: fmt.Sprintf(format, args...)})
 	}
 }

@@ -22,9 +22,13 @@ var (
 
 // pathsIn lists the files that a text names, without line numbers. Where the text is listed as files, less proof is needed.
 func pathsIn(text string, listed bool) []string {
+	mayName := func(text string) bool { return listed || strings.Contains(text, ".") || strings.Contains(text, "/") }
+	if !mayName(text) {
+		return nil
+	}
 	var paths []string
 	for word := range strings.FieldsSeq(text) {
-		if !strings.ContainsAny(word, "./") && !listed {
+		if !mayName(word) {
 			continue
 		}
 		if p := cleanPath(word); isFile(p, listed) {

@@ -2,6 +2,7 @@ package verdicts
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/qaloop/qaloop/verdicts/internal/words"
 )
@@ -202,7 +203,7 @@ func hasQualifier(clause words.Tokens) bool {
 }
 
 func hasDigit(t words.Token) bool {
-	return slices.ContainsFunc([]byte(t.Text), func(c byte) bool { return '0' <= c && c <= '9' })
+	return strings.ContainsFunc(t.Text, func(r rune) bool { return '0' <= r && r <= '9' })
 }
 
 var (
@@ -240,6 +241,9 @@ func countsFailures(t words.Tokens) bool {
 
 // worse returns the result that holds when a document gives both.
 func worse(a, b Result) Result {
+	if a == "" || a == b {
+		return b
+	}
 	order := []Result{"", Pass, Conditional, Blocked, Unreadable, Fail}
 	if slices.Index(order, a) > slices.Index(order, b) {
 		return a

@@ -34,10 +34,10 @@ func placeInSections(lines []*line) {
 			l.section = open[len(open)-1]
 		}
 		for s := l.section; s != nil && !l.past; s = s.section {
-			l.past = retells(s, l)
+			l.past = s.retells(l)
 		}
 		if (l.Heading > 0 || l.Summary || l.isLeadIn()) && len(open) < 2*markdown.MaxNesting {
-			open = append(open, l)
+			open, l.retold = append(open, l), retellingOf(l)
 		}
 	}
 }
@@ -61,32 +61,46 @@ func holds(owner, l, before *line) bool {
 
 // quotes reports whether a lead-in announces l, which directly follows it, as words that are not the author's own verdict.
 func quotes(leadIn, l *line) bool {
-	if !strings.HasSuffix(leadIn.Text, ":") || l.Number > leadIn.Number+2 || l.Item || leadIn.code != "" {
+	if l.Number > leadIn.Number+2 || l.Item || !strings.HasSuffix(leadIn.Text, ":") || leadIn.code != "" {
 		return false
 	}
 	t := split(leadIn.Text)
 	return supposing.Begins(t) || quoting.In(t[max(0, len(t)-4):])
 }
 
-// retells reports whether section s holds l as history or as an example.
-func retells(s, l *line) bool {
+// A retelling says which lines of a section are history or an example.
+type retelling uint8
+
+const (
+	retellsNothing retelling = iota
+	// retellsFindings is for earlier findings. One whose box is still open stands in this round too.
+	retellsFindings
+	retellsAll
+)
+
+// retells reports whether the section that l opens holds inner as history or as an example.
+func (l *line) retells(inner *line) bool {
+	return l.retold == retellsAll || l.retold == retellsFindings && inner.isEntry() && inner.Box != markdown.Unticked ||
+		l.Heading == 0 && !l.Summary && quotes(l, inner)
+}
+
+// retellingOf reads the title of a section.
+func retellingOf(s *line) retelling {
 	title := s.head
 	if s.Heading > 0 || s.Summary {
 		// The subject of a title may be anything, as in "QA Verdict: order history".
-		title = title[:s.labelEnd()]
+		title = title[:s.labelEnd]
 		if qaWords.In(title) && !earlier.In(title) && !history.Has(title[qaWords.Index(title)+1:].Key()) {
-			return false
+			return retellsNothing
 		}
-	} else if quotes(s, l) {
-		return true
 	}
 	when := earlier.Index(title)
 	switch last := len(title.Clause()) - 1; {
-	case when >= 0 && rounds.In(title[when:min(len(title), when+3)]):
-		return true
-	case history.Has(title.Key()), history.Has(title.At(last)) && (rounds.In(title) || failures.In(title)):
-		return true
+	case when >= 0 && rounds.In(title[when:min(len(title), when+3)]),
+		history.Has(title.Key()), history.Has(title.At(last)) && (rounds.In(title) || failures.In(title)):
+		return retellsAll
+	case when >= 0 && when < 3 && remarkWords.In(title):
+		return retellsFindings
 	}
-	// An earlier finding whose box is still open stands in this round too.
-	return when >= 0 && when < 3 && remarkWords.In(title) && l.isEntry() && l.Box != markdown.Unticked
+	return retellsNothing
 }

@@ -63,7 +63,7 @@ var (
 // readStatement returns what the line at i says of a verdict. Its rank is 0 if it says nothing.
 func (r *reader) readStatement(i int) statement {
 	l := r.lines[i]
-	if !mayState(l) {
+	if l.label == "" && r.verdictLabels == nil && !qaWords.In(l.head) || !mayState(l) {
 		return statement{}
 	}
 	s := r.labelled(l)
@@ -224,7 +224,7 @@ func (r *reader) labelled(l *line) statement {
 func (l *line) labelEnds() []int {
 	var ends []int
 	for i := 1; i <= len(l.head); i++ {
-		if l.isTitle() || separators.Has(l.head.At(i)) || i == l.labelEnd() && l.Bold != "" {
+		if l.isTitle() || separators.Has(l.head.At(i)) || i == l.labelEnd && l.Bold != "" {
 			ends = append(ends, i)
 		}
 	}
@@ -246,7 +246,7 @@ func (l *line) after(n int) string {
 func qaLabelled(l *line) statement {
 	t := l.head
 	at := qaWords.Index(t)
-	if at < 0 || l.Cells != nil && t[at].Start >= len(l.Cells[0]) {
+	if at < 0 || l.Cells != nil && int(t[at].Start) >= len(l.Cells[0]) {
 		return statement{}
 	}
 	before := t[:at]
@@ -269,7 +269,7 @@ func qaLabelled(l *line) statement {
 	if notReports.Begins(t[end:]) {
 		return statement{}
 	}
-	if !separators.Has(t.At(end)) && end != l.labelEnd() {
+	if !separators.Has(t.At(end)) && end != l.labelEnd {
 		// With no separator, only a title or capitals set a verdict apart from a sentence.
 		rest := t[end:].FromWord()
 		if known := verdictWords.read(split(s.said)); !l.isTitle() && (len(rest) == 0 || !rest[0].Upper || known.result == "" || known.loose || len(named) > 0 || t.IsWord(end+1)) {
@@ -319,9 +319,9 @@ var plainLabels = map[string]rank{
 
 // plainLabelled reads a line such as "Verdict: PASS", which is a verdict only in a text that is known to be QA's.
 func plainLabelled(l *line) statement {
-	label := strings.TrimLeft(l.label, "0123456789 ")
+	label := l.unnumberedLabel()
 	overall := false
-	for _, adjective := range []string{"final ", "overall ", "updated ", "revised "} {
+	for _, adjective := range [...]string{"final ", "overall ", "updated ", "revised "} {
 		if rest, ok := strings.CutPrefix(label, adjective); ok {
 			label, overall = rest, true
 		}
@@ -330,7 +330,7 @@ func plainLabelled(l *line) statement {
 	if label == "overall" || overall && s.rank > rankDetail {
 		s.rank = rankOverall
 	}
-	if s.rank == 0 || sentenceWords.In(l.head[:min(l.labelEnd(), 4)]) && l.Cells == nil {
+	if s.rank == 0 || sentenceWords.In(l.head[:min(l.labelEnd, 4)]) && l.Cells == nil {
 		return statement{}
 	}
 	return s

@@ -10,7 +10,7 @@ import (
 // A draft is a run of lines that may be a verdict, or a part of one.
 type draft struct {
 	lines      []*line
-	statements []statement
+	statements []*statement
 	checks     []check
 	// opener is the title or QA label that shows the lines to be QA's.
 	opener       *line
@@ -68,7 +68,7 @@ func (r *reader) draftVerdicts() []*draft {
 }
 
 // breaksInto reports whether a statement within another document is a verdict, and not a mention of one.
-func (s statement) breaksInto(kind Kind) bool {
+func (s *statement) breaksInto(kind Kind) bool {
 	if s.rank != rankQA || s.result == "" || kind == KindEscalation {
 		return false
 	}
@@ -76,12 +76,12 @@ func (s statement) breaksInto(kind Kind) bool {
 }
 
 // awaits reports whether a "Verdict:" line within another document may be the one that this draft still lacks.
-func (d *draft) awaits(s statement) bool {
+func (d *draft) awaits(s *statement) bool {
 	return (s.rank == rankVerdict || s.rank == rankOverall) && !d.decided && (d.opener != nil || s.claim == KindHandoff || s.word != "")
 }
 
-func (d *draft) add(l *line, s statement) {
-	d.lines = append(d.lines, l)
+func (d *draft) add(l *line, s *statement) {
+	d.lines = push(d.lines, l)
 	if s.rank != 0 {
 		d.statements = append(d.statements, s)
 	}
@@ -135,7 +135,7 @@ func mergeDrafts(drafts []*draft) []*draft {
 }
 
 func (d *draft) promises() bool {
-	return slices.ContainsFunc(d.statements, func(s statement) bool { return s.promises && !s.past })
+	return slices.ContainsFunc(d.statements, func(s *statement) bool { return s.promises && !s.past })
 }
 
 func (r *reader) readVerdict(d *draft) {
@@ -184,7 +184,7 @@ func (r *reader) readVerdict(d *draft) {
 }
 
 // decide returns the statement that gives the result, and the others that have one. The first has no line if there is none.
-func (d *draft) decide() (lead statement, others []statement) {
+func (d *draft) decide() (lead statement, others []*statement) {
 	var unknown, guess statement
 	for _, s := range d.current() {
 		switch {
@@ -193,18 +193,18 @@ func (d *draft) decide() (lead statement, others []statement) {
 		case s.template, s.hint != "" && s.result == Pass, s.rank == rankDetail && s.result != Fail:
 		case s.result == "":
 			if s.promises && (unknown.line == nil || s.rank < rankQA && s.said != "") {
-				unknown = s
+				unknown = *s
 			}
 		case s.loose:
 			if s.result == Fail && guess.line == nil && (s.promises || s.rank < rankQA) {
-				guess = s
+				guess = *s
 			} else if s.promises && unknown.line == nil {
-				unknown, unknown.result = s, ""
+				unknown, unknown.result = *s, ""
 			}
 		default:
 			others = append(others, s)
 			if s.rank > lead.rank || s.rank == lead.rank && worse(lead.result, s.result) != lead.result {
-				lead = s
+				lead = *s
 			}
 		}
 	}
@@ -213,21 +213,21 @@ func (d *draft) decide() (lead statement, others []statement) {
 		return guess, others
 	case lead.line == nil, lead.result == Pass && unknown.rank < rankQA && unknown.rank >= lead.rank && unknown.said != "":
 		return unknown, nil
-	case lead.result == Unreadable && lead.rank < rankVerdict && unknown.line == nil && !slices.ContainsFunc(others, func(s statement) bool { return s.result == Pass }):
+	case lead.result == Unreadable && lead.rank < rankVerdict && unknown.line == nil && !slices.ContainsFunc(others, func(s *statement) bool { return s.result == Pass }):
 		return statement{}, nil // "Status: in progress"
 	}
 	return lead, others
 }
 
 func (d *draft) hasFailure() bool {
-	return slices.ContainsFunc(d.statements, func(s statement) bool { return s.result == Fail && s.rank >= rankVerdict && !s.past })
+	return slices.ContainsFunc(d.statements, func(s *statement) bool { return s.result == Fail && s.rank >= rankVerdict && !s.past })
 }
 
 var summaries = words.NewSet("qa, verdict, result, summary, conclusion, overall, decision, outcome, sign off, recommendation, status, final, overview, metadata, assessment")
 
 // current returns the statements about this round. The result of one section among several is ranked as a detail.
-func (d *draft) current() []statement {
-	var all []statement
+func (d *draft) current() []*statement {
+	all := make([]*statement, 0, len(d.statements))
 	minor := 0
 	for _, s := range d.statements {
 		if s.rank < rankVerdict && s.said != "" {
@@ -242,6 +242,7 @@ func (d *draft) current() []statement {
 		}
 		if s.rank < rankVerdict && s.Heading == 0 && s.section != nil && s.section != d.opener && !s.directlyUnder(summaries) &&
 			(minor > 1 || s.isEntry() || !s.isTitle() && s.line != d.lines[len(d.lines)-1]) {
+			s = new(*s)
 			s.rank = rankDetail
 		}
 		all = append(all, s)
@@ -251,11 +252,11 @@ func (d *draft) current() []statement {
 
 // explainSilence says why a line that looks like a verdict is not read as one.
 func (r *reader) explainSilence(d *draft) {
-	numbered := slices.DeleteFunc(slices.Clone(d.statements), func(s statement) bool { return !s.template || !s.promises })
+	numbered := slices.DeleteFunc(slices.Clone(d.statements), func(s *statement) bool { return !s.template || !s.promises })
 	if len(numbered) == 1 && verdictWords.read(split(numbered[0].said)).result == Fail {
 		r.flag(numbered[0].Number, RuleNearMiss, "%s is read as a numbered section of a template; if it is a verdict, remove the number", quote(numbered[0].Text))
 	}
-	if i := slices.IndexFunc(d.statements, func(s statement) bool { return s.past && s.rank == rankQA && s.result == Fail && !s.isEntry() }); i >= 0 {
+	if i := slices.IndexFunc(d.statements, func(s *statement) bool { return s.past && s.rank == rankQA && s.result == Fail && !s.isEntry() }); i >= 0 {
 		s := d.statements[i]
 		r.flag(s.Number, RuleNearMiss, "%s is read as an earlier round or an example, because of the text above it; if it is a verdict, post it first in a comment", quote(s.Text))
 	}
@@ -272,7 +273,7 @@ func (r *reader) explainSilence(d *draft) {
 }
 
 // judge returns the result that the statements give together.
-func (r *reader) judge(d *draft, lead statement, others []statement) Result {
+func (r *reader) judge(d *draft, lead statement, others []*statement) Result {
 	const fix = "write \"QA Verdict: PASS\" or \"QA Verdict: FAIL\""
 	switch {
 	case lead.result == "" && lead.said == "":
@@ -328,9 +329,11 @@ func (r *reader) confirmPass(d *draft, commit commit, blank *line) bool {
 
 // placeholder returns a line of the verdict that was left as the template had it, or nil.
 func (d *draft) placeholder() *line {
+	identifies := func(label string) bool {
+		return taskLabels.Has(label) || taskIDLabels.Has(label) || attemptLabels.Has(label) || commitLabels.Has(label)
+	}
 	for _, l := range d.lines {
-		identifies := taskLabels.Has(l.label) || taskIDLabels.Has(l.label) || attemptLabels.Has(l.label) || commitLabels.Has(l.label)
-		if !l.past && (identifies && isPlaceholder(l.value) || l.Box != markdown.NoBox && isPlaceholder(l.Text)) {
+		if !l.past && (l.value != "" && identifies(l.label) && isPlaceholder(l.value) || l.Box != markdown.NoBox && isPlaceholder(l.Text)) {
 			return l
 		}
 	}
@@ -353,6 +356,9 @@ func (r *reader) addEvidence(doc *Document, d *draft) {
 
 // rejectRivals makes a pass unreadable where the same text also fails its task, with another task between the two.
 func (r *reader) rejectRivals(docs []Document) {
+	if len(docs) < 2 {
+		return
+	}
 	failed := map[string]int{}
 	key := func(doc Document) string { return markdown.Fold(doc.TaskID) + "\n" + markdown.Fold(doc.Task) }
 	for _, doc := range docs {

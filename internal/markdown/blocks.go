@@ -1,71 +1,21 @@
 package markdown
 
 import (
-	"bytes"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
-	"github.com/yuin/goldmark/util"
 )
-
-var blockParser = parser.NewParser(parser.WithBlockParsers(
-	util.Prioritized(parser.NewSetextHeadingParser(), 100),
-	util.Prioritized(parser.NewThematicBreakParser(), 200),
-	util.Prioritized(capped{parser.NewListParser()}, 300),
-	util.Prioritized(parser.NewListItemParser(), 400),
-	util.Prioritized(parser.NewCodeBlockParser(), 500),
-	util.Prioritized(parser.NewATXHeadingParser(), 600),
-	util.Prioritized(parser.NewFencedCodeBlockParser(), 700),
-	util.Prioritized(capped{parser.NewBlockquoteParser()}, 800),
-	util.Prioritized(commentsOnly{parser.NewHTMLBlockParser()}, 900),
-	util.Prioritized(parser.NewParagraphParser(), 1000),
-))
-
-var tooDeep = parser.NewContextKey()
-
-// capped opens no list or quote past MaxNesting, since parsing takes time quadratic in the depth.
-type capped struct{ parser.BlockParser }
-
-func (c capped) Open(parent ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
-	node, state := c.BlockParser.Open(parent, reader, pc)
-	if node == nil {
-		return nil, state
-	}
-	depth := 0
-	for n := parent; n != nil; n = n.Parent() {
-		if n.Kind() == ast.KindList || n.Kind() == ast.KindBlockquote {
-			depth++
-		}
-	}
-	if depth >= MaxNesting {
-		pc.Set(tooDeep, true)
-		return nil, parser.NoChildren
-	}
-	return node, state
-}
-
-// commentsOnly leaves all HTML but comments to the inline pass, so that Markdown directly under a
-// <details> is read as its author meant it.
-type commentsOnly struct{ parser.BlockParser }
-
-func (c commentsOnly) Open(parent ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
-	if line, _ := reader.PeekLine(); !bytes.HasPrefix(bytes.TrimLeft(line, " \t"), []byte("<!--")) {
-		return nil, parser.NoChildren
-	}
-	return c.BlockParser.Open(parent, reader, pc)
-}
 
 // A pageReader walks the blocks of a text in order.
 type pageReader struct {
 	Page
 	inline inline
-	// newlines are the offsets of the line ends in Source.
-	newlines []int
-	folded   int
+	// newlines is the number of line ends before the offset counted.
+	newlines, counted int
+	folded            int
 }
 
 // A place is where a block stands among lists and quotes.
@@ -75,21 +25,16 @@ type place struct {
 }
 
 func readBlocks(source string) (Page, error) {
-	pc := parser.NewContext()
-	root := blockParser.Parse(text.NewReader([]byte(source)), parser.WithContext(pc))
-	if pc.Get(tooDeep) != nil {
-		return Page{}, ErrTooDeep
+	root, err := parseBlocks(source)
+	if err != nil {
+		return Page{}, err
 	}
 	r := pageReader{Page: Page{Source: source}, inline: newInline(source)}
-	for i := range len(source) {
-		if source[i] == '\n' {
-			r.newlines = append(r.newlines, i)
-		}
-	}
-	r.Lines = make([]Line, 0, len(r.newlines)+1-strings.Count(source, "\n\n"))
+	r.Lines = make([]Line, 0, strings.Count(source, "\n")+1-strings.Count(source, "\n\n"))
 	r.children(root, place{})
 	rows := 0
-	for i, line := range r.Lines {
+	for i := range r.Lines {
+		line := &r.Lines[i]
 		if line.Folded > MaxNesting {
 			return Page{}, ErrTooDeep
 		}
@@ -136,14 +81,19 @@ func (r *pageReader) children(parent ast.Node, at place) {
 	}
 }
 
+// number returns the number of the line at an offset, which is never before the last one asked for.
 func (r *pageReader) number(offset int) int {
-	before, _ := slices.BinarySearch(r.newlines, offset)
-	return before + 1
+	r.newlines, r.counted = r.newlines+strings.Count(r.Source[r.counted:offset], "\n"), offset
+	return r.newlines + 1
 }
 
 func (r *pageReader) join(segments []text.Segment) string {
-	if len(segments) == 1 {
-		return strings.TrimSuffix(r.Source[segments[0].Start:segments[0].Stop], "\n")
+	start, stop, length := segments[0].Start, segments[len(segments)-1].Stop, 0
+	for _, s := range segments {
+		length += s.Stop - s.Start
+	}
+	if length == stop-start {
+		return strings.TrimSuffix(r.Source[start:stop], "\n")
 	}
 	parts := make([]string, len(segments))
 	for i, s := range segments {
@@ -175,15 +125,14 @@ func (r *pageReader) prose(node ast.Node, heading int, at place) {
 		heading = 0 // fields above a rule, or front matter
 	}
 	first, number := len(r.Lines), r.number(segments[0].Start)
-	firstNumber := number
 	marked := r.inline.mark(r.join(segments), segments[len(segments)-1].Stop)
-	inTable := false
+	i, inTable := -1, false
 	for source := range strings.SplitSeq(marked, "\n") {
-		template := Line{Number: number, Heading: heading, Depth: at.depth, Lazy: at.quoted}
-		if i := number - firstNumber; i > 0 && r.Source[segments[i].Start-1] == '\n' && r.Source[segments[i].Start] > ' ' {
-			template.Depth = 0 // not indented, so its author meant it to be after the list
+		i++
+		depth := at.depth
+		if i > 0 && r.Source[segments[i].Start-1] == '\n' && r.Source[segments[i].Start] > ' ' {
+			depth = 0 // not indented, so its author meant it to be after the list
 		}
-		number++
 		switch {
 		case strings.HasPrefix(source, "[") && definition.MatchString(source):
 			continue
@@ -194,8 +143,8 @@ func (r *pageReader) prose(node ast.Node, heading int, at place) {
 			}
 			continue
 		}
-		for _, part := range parts(source, inTable) {
-			line := template
+		for part := range strings.SplitSeq(source, divider(source, inTable)) {
+			line := Line{Number: number + i, Heading: heading, Depth: depth, Lazy: at.quoted}
 			line.Continues = len(r.Lines) > first
 			line.Item = at.item && !line.Continues
 			line.Ordered = line.Item && at.ordered

@@ -16,6 +16,9 @@ func decode(text string) (string, error) {
 	if len(text) > MaxBytes {
 		return "", ErrTooLarge
 	}
+	if printable(text) == len(text) {
+		return expandLineEnds(text), nil
+	}
 	text = fromUTF16(text)
 	if isBinary(text) {
 		return "", ErrBinary
@@ -89,13 +92,21 @@ func undoMojibake(text string) string {
 	return string(raw)
 }
 
+// printable returns the length of the plain ASCII that a text begins with.
+func printable(text string) int {
+	for i := range len(text) {
+		if c := text[i]; (c < ' ' || c > '~') && c != '\n' && c != '\t' {
+			return i
+		}
+	}
+	return len(text)
+}
+
 func visible(text string) string {
 	out := make([]byte, 0, len(text))
 	for i := 0; i < len(text); {
 		start := i
-		for i < len(text) && (' ' <= text[i] && text[i] < 0x7f || text[i] == '\n' || text[i] == '\t') {
-			i++
-		}
+		i += printable(text[i:])
 		if out = append(out, text[start:i]...); i == len(text) {
 			break
 		}
@@ -128,13 +139,14 @@ func expandLineEnds(text string) string {
 		return text
 	}
 	var out strings.Builder
-	spans := closingTicks(text)
+	var code spans
+	code.find(text)
 	for i := 0; i < len(text); {
 		n := 1
 		switch {
 		case text[i] == '`':
 			n = runLength(text, i)
-			if end, ok := spans[i]; ok && n < len("```") && !strings.Contains(text[i:end], `\n\n`) {
+			if end, ok := code.closer(i); ok && n < len("```") && !strings.Contains(text[i:end], `\n\n`) {
 				n += end - i
 			}
 		case strings.HasPrefix(text[i:], `\r\n`):

@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"bytes"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -10,8 +11,11 @@ import (
 
 // Fold returns a key that is equal for texts that differ only in case, spacing, emphasis, emoji, quotation marks,
 // dashes, colons or a final full stop. The key has no spaces, except one that keeps two numbers apart.
-func Fold(s string) string {
-	key := make([]byte, 0, len(s))
+func Fold(s string) string { return string(AppendFold(make([]byte, 0, 64), s)) }
+
+// AppendFold appends the key that [Fold] gives.
+func AppendFold(key []byte, s string) []byte {
+	start := len(key)
 	afterDigit, gap := false, false
 	for _, r := range norm.NFKC.String(strings.TrimLeft(s, "# ")) {
 		if 'a' <= r|0x20 && r|0x20 <= 'z' {
@@ -19,7 +23,7 @@ func Fold(s string) string {
 			continue
 		}
 		if r == ' ' || !significant(r) {
-			gap = gap || r == ' ' || r == ':' || unicode.Is(unicode.Dash, r)
+			gap = gap || r == ' ' || r == ':' || afterDigit && unicode.Is(unicode.Dash, r)
 			continue
 		}
 		digit := unicode.IsDigit(r)
@@ -33,7 +37,7 @@ func Fold(s string) string {
 		}
 		key = utf8.AppendRune(key, unicode.ToLower(unicode.ToUpper(r)))
 	}
-	return strings.TrimRight(string(key), ".")
+	return key[:start+len(bytes.TrimRight(key[start:], "."))]
 }
 
 func significant(r rune) bool {

@@ -2,6 +2,7 @@ package markdown
 
 import (
 	"html"
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -37,7 +38,7 @@ type inline struct {
 	// end is the paragraph's end in the page.
 	end        int
 	out        []byte
-	spans      map[int]int
+	spans      spans
 	stars      []delimiter
 	underlines []delimiter
 	strike     delimiter
@@ -76,7 +77,8 @@ func (in *inline) mark(text string, end int) string {
 	if in.hiddenUntil == "" && ordinary(text) == len(text) {
 		return text
 	}
-	in.text, in.lower, in.end, in.out, in.spans = text, "", end, in.out[:0], closingTicks(text)
+	in.text, in.lower, in.end, in.out = text, "", end, slices.Grow(in.out[:0], len(text))
+	in.spans.find(text)
 	in.stars, in.underlines, in.strike, in.bracket = in.stars[:0], in.underlines[:0], delimiter{}, -1
 	for i := 0; i < len(text); {
 		if in.hiddenUntil != "" {
@@ -141,28 +143,41 @@ func runLength(text string, i int) int {
 	return len(text) - i - len(strings.TrimLeft(text[i:], text[i:i+1]))
 }
 
-// closingTicks maps the offset of each run of backticks to that of the next run as long.
-func closingTicks(text string) map[int]int {
-	if !strings.Contains(text, "`") {
-		return nil
-	}
-	next, latest := map[int]int{}, map[int]int{}
-	for i := 0; i < len(text); i++ {
-		if text[i] == '`' {
-			n := runLength(text, i)
-			if before, ok := latest[n]; ok {
-				next[before] = i
-			}
-			latest[n] = i
-			i += n - 1
+// A span is a run of backticks, with the offset of the next run as long, or 0.
+type span struct{ at, closer int }
+
+type spans []span
+
+// find replaces the spans with those of a text.
+func (s *spans) find(text string) {
+	*s = (*s)[:0]
+	latest := map[int]int{}
+	for i := 0; ; {
+		gap := strings.IndexByte(text[i:], '`')
+		if gap < 0 {
+			return
 		}
+		i += gap
+		n := runLength(text, i)
+		if before, ok := latest[n]; ok {
+			(*s)[before].closer = i
+		}
+		latest[n], *s = len(*s), append(*s, span{at: i})
+		i += n
 	}
-	return next
+}
+
+// closer returns the offset of the run that closes the one at i.
+func (s spans) closer(i int) (end int, ok bool) {
+	if j, found := slices.BinarySearchFunc(s, i, func(run span, i int) int { return run.at - i }); found {
+		end = s[j].closer
+	}
+	return end, end > 0
 }
 
 func (in *inline) codeSpan(i int) int {
 	n := runLength(in.text, i)
-	end, ok := in.spans[i]
+	end, ok := in.spans.closer(i)
 	if !ok {
 		return in.literal(i, n)
 	}

@@ -1,6 +1,9 @@
 package markdown
 
-import "strings"
+import (
+	"strings"
+	"unicode/utf8"
+)
 
 // skipBlanks drops spaces, erased markup and one further kind of mark from the start.
 func skipBlanks(marked string, mark byte) string {
@@ -18,45 +21,55 @@ func isDelimiterRow(marked string) bool {
 	return strings.IndexByte(marked, cellEdge) >= 0 && strings.Trim(marked, "-–—:=+ \t"+string(cellEdge)) == "" && strings.ContainsAny(marked, "-–—=")
 }
 
-// parts divides a marked line at its breaks. Those in a table's cells divide nothing.
-func parts(marked string, inTable bool) []string {
-	if strings.IndexByte(marked, lineBreak) < 0 || isRow(marked, inTable) {
-		return []string{marked}
+// divider returns what divides a marked line into visible ones. A break in a table's cell divides nothing.
+func divider(marked string, inTable bool) string {
+	if isRow(marked, inTable) {
+		return "\n"
 	}
-	return strings.Split(marked, string(lineBreak))
+	return string(lineBreak)
 }
 
 // plain removes the marks, and leaves single spaces.
 func plain(marked string) string {
-	clean := true
-	for i := 0; clean && i < len(marked); i++ {
-		clean = marked[i] > ' ' || marked[i] == ' ' && i > 0 && marked[i-1] != ' '
-	}
-	if clean {
+	if unmarked(marked) == len(marked) {
 		return strings.TrimSuffix(marked, " ")
 	}
 	var out strings.Builder
 	out.Grow(len(marked))
-	space, inURL := false, false
-	for i := range len(marked) {
-		switch c := marked[i]; {
+	space := false
+	for marked != "" {
+		text := marked[:max(1, unmarked(marked))]
+		marked = marked[len(text):]
+		switch c := text[0]; {
 		case c == urlOpen:
-			inURL = true
-		case inURL:
-			inURL = c != urlClose
+			_, marked, _ = strings.Cut(marked, string(urlClose))
 		case c == ' ' || c == '\t' || c == lineBreak:
 			space = out.Len() > 0
 		case c > ' ' || c == cellEdge:
 			if space {
 				out.WriteByte(' ')
 			}
-			if space = false; c == cellEdge {
-				c = '|'
+			if c == cellEdge {
+				text = "|"
 			}
-			out.WriteByte(c)
+			text, space = strings.CutSuffix(text, " ")
+			out.WriteString(text)
 		}
 	}
 	return out.String()
+}
+
+// unmarked returns the length of the words and single spaces that a text begins with.
+func unmarked(marked string) int {
+	previous := byte(' ')
+	for i := range len(marked) {
+		c := marked[i]
+		if c < ' ' || c|previous == ' ' { // of the bytes that get this far, only two spaces give a space
+			return i
+		}
+		previous = c
+	}
+	return len(marked)
 }
 
 // fill sets what the marked text says of the line.
@@ -110,7 +123,7 @@ func (l *Line) takePrefixes(marked string) string {
 	case rest != marked && rest != "" && (rest[0] < '0' || rest[0] > '9'):
 		l.Heading, marked = min(6, len(marked)-len(rest)), rest
 	}
-	if marked == "" || isAlphanumeric(marked[0]) {
+	if marked == "" || marked[0] != '[' && marked[0] < utf8.RuneSelf {
 		return marked
 	}
 	for _, bullet := range []string{"• ", "◦ ", "▪ ", "· ", "– ", "— "} {

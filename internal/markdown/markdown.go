@@ -26,7 +26,7 @@ var (
 )
 
 // Box is the state of a task list item.
-type Box int
+type Box uint8
 
 // The states of a box.
 const (
@@ -41,29 +41,30 @@ type Line struct {
 	Number int
 	// Text is plain: no markup, list marker or box, and single spaces. Case, punctuation and emoji are kept.
 	Text string
+	// Bold is the bold text that the line begins with, if any.
+	Bold string
+	// Code holds the text of the line's code spans.
+	Code []string
+	// Cells are set for a table row.
+	Cells []string
+	// Linked is the line with each link as "text (address)", or nil if it has no link. Only its Text and Cells are set.
+	Linked *Line
 	// Heading is the level of a heading, or 0.
 	Heading int
+	// Depth is the number of lists that hold the line, and Folded that of <details>.
+	Depth, Folded int
+
 	// Item marks the first line of a list item, and Ordered that of a numbered one.
 	Item, Ordered bool
 	Box           Box
-	// Depth is the number of lists that hold the line.
-	Depth int
 	// Continues marks a line that goes on with the paragraph of the line before.
 	Continues bool
 	// StartsInCode means that the line begins with a code span.
 	StartsInCode bool
-	// Code holds the text of the line's code spans.
-	Code []string
-	// Bold is the bold text that the line begins with, if any.
-	Bold string
-	// Cells are set for a table row, and Header for the row above a delimiter row, which is itself left out.
-	Cells  []string
+	// Header marks the row above a delimiter row, which is itself left out.
 	Header bool
-	// Linked is the line with each link as "text (address)", or nil if it has no link. Only its Text and Cells are set.
-	Linked *Line
-	// Summary marks the title of a <details>, and Folded is the number of <details> that hold the line.
+	// Summary marks the title of a <details>.
 	Summary bool
-	Folded  int
 	// Lazy marks a line that has no ">" and is part of a quote only because no blank line comes between.
 	Lazy bool
 }

@@ -37,7 +37,10 @@ var names = []struct{ ending, kind string }{
 // assignment reads the value after the colon or equals sign at i, if the name before it is a secret's.
 func assignment(text string, i int) span {
 	const wrapping = " \t\"'`*"
-	name := strings.TrimRight(text[max(0, i-24):i], wrapping)
+	name := text[max(0, i-24):i]
+	if name != "" && !isLetter(name[len(name)-1]) {
+		name = strings.TrimRight(name, wrapping)
+	}
 	kind := ""
 	for _, n := range names {
 		if len(name) >= len(n.ending) && name[len(name)-1]|0x20 == n.ending[len(n.ending)-1] && strings.EqualFold(name[len(name)-len(n.ending):], n.ending) {

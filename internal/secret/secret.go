@@ -62,10 +62,13 @@ type span struct {
 	start, end int
 }
 
-// announces holds the bytes at which a secret may be announced.
-var announces = func() (set [256]bool) {
-	for c := range set {
-		set[c] = c == ':' || c == '=' || formatsByInitial[c] != nil
+// announces says which pairs of bytes may announce a secret. Single letters would stop the search at most words.
+var announces = func() (set [256][256]bool) {
+	for c := range 256 {
+		set[':'][c], set['='][c] = true, true
+		for _, f := range formatsByInitial[c] {
+			set[c][f.prefix[1]] = true
+		}
 	}
 	return set
 }()
@@ -73,11 +76,12 @@ var announces = func() (set [256]bool) {
 // next finds the first secret at or after from. Every secret is announced by the start of a word, or by a
 // colon or an equals sign, so one pass over the bytes finds them all.
 func next(text string, from int) (span, bool) {
-	for i := from; i < len(text); i++ {
+	for i := from; i < len(text)-1; i++ {
+		if !announces[text[i]][text[i+1]] {
+			continue
+		}
 		var s span
 		switch c := text[i]; {
-		case !announces[c]:
-			continue
 		case c == ':' && strings.HasPrefix(text[i:], "://"):
 			s = urlPassword(text, i+len("://"))
 		case c == ':' || c == '=':

@@ -6,37 +6,53 @@ import (
 )
 
 // A Set holds phrases.
-type Set struct {
-	// byInitial has the phrases by their first byte, which rules out most tokens more quickly than a hash would.
-	byInitial *[256][][]string
+type Set struct{ *index }
+
+// An index answers most questions from its sieves, since most words are in no phrase.
+type index struct {
+	firstWords, wholes sieve
+	// sequels has the further words of each phrase, by its first.
+	sequels map[string][][]string
+	keys    map[string]bool
 }
 
-func (s Set) candidates(first string) [][]string {
-	if first == "" {
-		return nil
-	}
-	return s.byInitial[first[0]]
-}
+// A sieve has a bit set for the sketch of each text that may be in a set.
+type sieve [4]uint64
+
+func (s *sieve) add(sketch uint8)         { s[sketch/64] |= 1 << (sketch % 64) }
+func (s *sieve) passes(sketch uint8) bool { return s[sketch/64]&(1<<(sketch%64)) != 0 }
+
+// sketchOf is a hash that takes no loop. The text must not be empty.
+func sketchOf(text string) uint8 { return text[0]*37 + text[len(text)-1]*11 + uint8(len(text)&0xff) }
 
 // NewSet makes a set from lists of phrases, which commas separate.
 func NewSet(lists ...string) Set {
-	set := Set{new([256][][]string)}
+	set := Set{&index{sequels: map[string][][]string{}, keys: map[string]bool{}}}
 	for phrase := range strings.SplitSeq(strings.Join(lists, ","), ",") {
 		var texts []string
 		for _, token := range Split(strings.TrimSpace(phrase), len(phrase)) {
 			texts = append(texts, token.Text)
 		}
-		initial := texts[0][0]
-		set.byInitial[initial] = append(set.byInitial[initial], texts)
+		first, key := texts[0], strings.Join(texts, " ")
+		set.sequels[first], set.keys[key] = append(set.sequels[first], texts[1:]), true
+		set.firstWords.add(sketchOf(first))
+		set.wholes.add(sketchOf(key))
 	}
 	return set
 }
 
 // Match returns the length of the longest phrase that t begins with, or 0.
 func (s Set) Match(t Tokens) int {
+	if len(t) == 0 || !s.firstWords.passes(t[0].sketch) {
+		return 0
+	}
+	return s.longest(t)
+}
+
+func (s Set) longest(t Tokens) int {
 	longest := 0
-	for _, phrase := range s.candidates(t.At(0)) {
-		if n := len(phrase); phrase[0] == t[0].Text && n > longest && n <= len(t) && slices.EqualFunc(phrase, t[:n], func(text string, token Token) bool { return text == token.Text }) {
+	for _, sequel := range s.sequels[t[0].Text] {
+		if n := 1 + len(sequel); n > longest && n <= len(t) && slices.EqualFunc(sequel, t[1:n], func(text string, token Token) bool { return text == token.Text }) {
 			longest = n
 		}
 	}
@@ -49,7 +65,7 @@ func (s Set) Begins(t Tokens) bool { return s.Match(t) > 0 }
 // Index returns the place of the first phrase in t, or -1.
 func (s Set) Index(t Tokens) int {
 	for i := range t {
-		if s.Begins(t[i:]) {
+		if s.firstWords.passes(t[i].sketch) && s.longest(t[i:]) > 0 {
 			return i
 		}
 	}
@@ -60,18 +76,4 @@ func (s Set) Index(t Tokens) int {
 func (s Set) In(t Tokens) bool { return s.Index(t) >= 0 }
 
 // Has reports whether key, as [Tokens.Key] gives it, is one of the phrases.
-func (s Set) Has(key string) bool {
-	return slices.ContainsFunc(s.candidates(key), func(phrase []string) bool {
-		if !strings.HasPrefix(key, phrase[0]) {
-			return false
-		}
-		rest := key
-		for _, text := range phrase {
-			var next string
-			if next, rest, _ = strings.Cut(rest, " "); next != text {
-				return false
-			}
-		}
-		return rest == ""
-	})
-}
+func (s Set) Has(key string) bool { return key != "" && s.wholes.passes(sketchOf(key)) && s.keys[key] }

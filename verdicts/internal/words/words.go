@@ -27,55 +27,94 @@ const (
 type Token struct {
 	Text string
 	// Start and End are its place in the text.
-	Start, End int
+	Start, End int32
 	Word       bool
 	// Upper marks a word in capitals.
 	Upper bool
 	// Disguised marks a word that only looks like Text, since it has letters of another script.
 	Disguised bool
+	sketch    uint8
 }
 
 // Tokens are a text, or a part of one.
 type Tokens []Token
 
 // Split returns at most limit tokens from the start of text.
-func Split(text string, limit int) Tokens {
-	tokens := make(Tokens, 0, min(limit, len(text)/5+1))
+// It is small enough to be inlined, so that the tokens of a short text stay on the caller's stack.
+func Split(text string, limit int) Tokens { return Append(make(Tokens, 0, 12), text, limit) }
+
+// Append adds at most limit tokens from the start of text.
+func Append(tokens Tokens, text string, limit int) Tokens {
+	limit += len(tokens)
 	for i := 0; i < len(text) && len(tokens) < limit; {
 		if text[i] == ' ' {
 			i++
 			continue
 		}
 		var token Token
-		if end := wordEnd(text, i); end > i {
-			token = word(text, i, end)
-		} else {
+		end, has := wordEnd(text, i)
+		switch {
+		case end == i:
 			mark, size := markAt(text, i)
-			token = Token{Text: mark, Start: i, End: i + size}
+			token.Text, end = mark, i+size
+		case has&exotic != 0:
+			token = exoticWord(text[i:end])
+		case has&capital != 0:
+			token.Text, token.Word, token.Upper = strings.ToLower(text[i:end]), true, has&small == 0
+		default:
+			token.Text, token.Word = text[i:end], true
 		}
-		if i = token.End; token.Text != "" {
+		if token.Text != "" {
+			token.Start, token.End, token.sketch = int32(i), int32(end), sketchOf(token.Text) //nolint:gosec // A text has at most 1 MiB.
 			tokens = append(tokens, token)
 		}
+		i = end
 	}
 	return tokens
 }
 
-func isAlphanumeric(c byte) bool { return '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z' }
+// A class is a set of the kinds of character that words are made of.
+type class uint8
 
-func wordEnd(text string, start int) int {
-	for i := start; i < len(text); {
-		if isAlphanumeric(text[i]) {
-			i++
+const (
+	small class = 1 << iota
+	capital
+	digit
+	// exotic is an apostrophe, or anything beyond ASCII.
+	exotic
+)
+
+var classes = func() (of [256]class) {
+	for c := byte('a'); c <= 'z'; c++ {
+		of[c], of[c-'a'+'A'] = small, capital
+	}
+	for c := '0'; c <= '9'; c++ {
+		of[c] = digit
+	}
+	return of
+}()
+
+func isAlphanumeric(c byte) bool { return classes[c] != 0 }
+
+// wordEnd returns the end of the word at start, and what it is made of.
+func wordEnd(text string, start int) (end int, has class) {
+	for end = start; end < len(text); {
+		c := text[end]
+		if isAlphanumeric(c) {
+			end, has = end+1, has|classes[c]
 			continue
 		}
-		r, size := utf8.DecodeRuneInString(text[i:])
-		apostrophe := (r == '\'' || r == '’') && i > start && i+size < len(text) && isAlphanumeric(text[i+size])
-		if !apostrophe && (r < utf8.RuneSelf || r == 'ℹ' || !unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mn, unicode.Mc)) {
-			return i
+		if c < utf8.RuneSelf && c != '\'' {
+			break
 		}
-		i += size
+		r, size := utf8.DecodeRuneInString(text[end:])
+		apostrophe := (r == '\'' || r == '’') && end > start && end+size < len(text) && isAlphanumeric(text[end+size])
+		if !apostrophe && (r < utf8.RuneSelf || r == 'ℹ' || !unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mn, unicode.Mc)) {
+			break
+		}
+		end, has = end+size, has|exotic
 	}
-	return len(text)
+	return end, has
 }
 
 var apostrophes = strings.NewReplacer("'", "", "’", "")
@@ -85,31 +124,14 @@ var lookAlikes = strings.NewReplacer(
 	"α", "a", "β", "b", "ε", "e", "ι", "i", "κ", "k", "ν", "n", "ο", "o", "ρ", "p", "τ", "t", "ı", "i", "ӏ", "l",
 )
 
-func word(text string, start, end int) Token {
-	raw := text[start:end]
-	token := Token{Text: raw, Start: start, End: end, Word: true}
-	if isLower(raw) {
-		return token
-	}
-	token.Text = strings.ToLower(raw)
+func exoticWord(raw string) Token {
+	token := Token{Text: strings.ToLower(raw), Word: true}
 	token.Upper = token.Text != raw && !strings.ContainsFunc(raw, unicode.IsLower)
-	if isPlain(raw) {
-		return token
-	}
 	token.Text = apostrophes.Replace(token.Text)
 	if latin := lookAlikes.Replace(strings.ToLower(norm.NFKC.String(token.Text))); latin != token.Text && isPlain(latin) {
 		token.Text, token.Disguised = latin, true
 	}
 	return token
-}
-
-func isLower(word string) bool {
-	for i := range len(word) {
-		if c := word[i]; (c < 'a' || c > 'z') && (c < '0' || c > '9') {
-			return false
-		}
-	}
-	return true
 }
 
 func isPlain(word string) bool {
@@ -123,8 +145,12 @@ func isPlain(word string) bool {
 
 // markAt reads the mark at i. What only joins or decorates words gives no text.
 func markAt(text string, i int) (mark string, size int) {
-	r, size := utf8.DecodeRuneInString(text[i:])
 	rest := text[i:]
+	switch rest[0] {
+	case ',', '(', ')', '[', ']', '|', '/':
+		return rest[:1], 1
+	}
+	r, size := utf8.DecodeRuneInString(rest)
 	afterWord := i > 0 && isAlphanumeric(text[i-1])
 	joins := afterWord && i+size < len(text) && isAlphanumeric(text[i+size])
 	if r == ':' && !afterWord {
@@ -223,7 +249,7 @@ func (t Tokens) Key() string {
 	if len(t) == 1 && t[0].Word {
 		return t[0].Text
 	}
-	var key strings.Builder
+	key := make([]byte, 0, 64)
 	depth := 0
 	for _, token := range t {
 		switch {
@@ -232,11 +258,29 @@ func (t Tokens) Key() string {
 		case token.Text == ")":
 			depth = max(0, depth-1)
 		case token.Word && depth == 0:
-			if key.Len() > 0 {
-				key.WriteByte(' ')
+			if len(key) > 0 {
+				key = append(key, ' ')
 			}
-			key.WriteString(token.Text)
+			key = append(key, token.Text...)
 		}
 	}
-	return key.String()
+	return string(key)
+}
+
+// A Slab keeps the tokens of many texts in few allocations. The zero value is ready to use.
+type Slab struct {
+	free Tokens
+	size int
+}
+
+// Split is like the function [Split], for tokens that are kept.
+func (s *Slab) Split(text string, limit int) Tokens {
+	const largest = 1024
+	if cap(s.free) < limit {
+		s.size = max(limit, min(2*s.size, largest))
+		s.free = make(Tokens, 0, s.size)
+	}
+	tokens := Append(s.free, text, limit)
+	s.free = tokens[len(tokens):]
+	return slices.Clip(tokens)
 }
