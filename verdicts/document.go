@@ -175,6 +175,10 @@ type Handoff struct {
 	// In and Out are the paths and globs of the scope. Prose is left out.
 	In  []string `json:"in,omitempty"`
 	Out []string `json:"out,omitempty"`
+	// HasScope means that it has an In or an Out line, even one that says "none".
+	HasScope bool `json:"has_scope,omitempty"`
+	// InHasProse means that In is not the whole scope, since some item of it is no path.
+	InHasProse bool `json:"in_has_prose,omitempty"`
 	// Depth is the receiver's nesting depth, or 0.
 	Depth int `json:"depth,omitempty"`
 }

@@ -122,13 +122,15 @@ func readParts(lines []*line, h *Handoff) {
 	h.Criteria, _ = entries(lines, acceptanceLabels)
 	h.MustPass, h.EvidenceRequired = textOf(lines, mustPassLabels), textOf(lines, evidenceLabels)
 	h.Priority = string(impacts[split(fieldValue(lines, priorityLabels)).FromWord().At(0)])
-	h.In, h.Out = scopePaths(lines, inLabels), scopePaths(lines, outLabels)
+	h.In, h.InHasProse = scopePaths(lines, inLabels)
+	h.Out, _ = scopePaths(lines, outLabels)
 	h.Depth = attemptNumber(split(fieldValue(lines, depthLabels)).FromWord().At(0))
 	has := func(labels words.Set) bool {
 		return slices.ContainsFunc(lines, func(l *line) bool { return labels.Has(l.label) })
 	}
+	h.HasScope = has(inLabels) || has(outLabels)
 	switch {
-	case has(depthLabels), has(goalLabels) && (has(inLabels) || has(outLabels) || has(expectedReturnLabels)):
+	case has(depthLabels), has(goalLabels) && (h.HasScope || has(expectedReturnLabels)):
 		h.Shape, h.Carry = ShapeScoped, cmp.Or(textOf(lines, goalLabels), textOf(lines, carryLabels))
 	case has(carryLabels), !lines[0].isTitle() && !has(acceptanceLabels), has(whyLabels) && !has(acceptanceLabels) && !has(contextLabels):
 		h.Shape, h.Carry = ShapeBox, readCarry(lines)

@@ -92,11 +92,12 @@ var (
 )
 
 // scopePaths lists the paths and globs under a label of a handoff's scope.
-func scopePaths(lines []*line, labels words.Set) []string {
+func scopePaths(lines []*line, labels words.Set) (paths []string, prose bool) {
 	texts, _ := entries(lines, labels)
 	// What has an exception cannot be held to, and a guess would block a pull request wrongly.
-	paths, _ := listedPaths(slices.DeleteFunc(texts, hasException), lines)
-	return paths
+	plain := slices.DeleteFunc(texts, hasException)
+	paths, prose = listedPaths(plain, lines)
+	return paths, prose || len(plain) < len(texts)
 }
 
 func hasException(text string) bool {
