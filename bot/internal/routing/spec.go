@@ -80,6 +80,13 @@ func (a Agent) Spec() Spec {
 	return s
 }
 
+// Agent reads back what [Agent.Spec] wrote. It checks nothing, so that what was stored as valid stays readable.
+func (s Spec) Agent() Agent {
+	a := fresh(s.Name)
+	s.apply(&a, report{problems: new([]Problem)})
+	return a
+}
+
 // Spec writes the start out.
 func (s Start) Spec() (spec StartSpec) {
 	switch s.Way {

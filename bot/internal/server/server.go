@@ -14,7 +14,9 @@ import (
 
 	"github.com/qaloop/qaloop/bot/internal/forge"
 	"github.com/qaloop/qaloop/bot/internal/server/admin"
+	"github.com/qaloop/qaloop/bot/internal/server/api"
 	"github.com/qaloop/qaloop/bot/internal/server/console"
+	"github.com/qaloop/qaloop/bot/internal/server/fleet"
 	"github.com/qaloop/qaloop/bot/internal/server/metrics"
 	"github.com/qaloop/qaloop/bot/internal/server/queue"
 	"github.com/qaloop/qaloop/bot/internal/server/store"
@@ -85,6 +87,8 @@ func New(ctx context.Context, options Options) (*Server, error) {
 	s.routes.HandleFunc("GET /readyz", s.serveReadiness)
 	s.routes.HandleFunc("GET /metrics", s.serveMetrics)
 	guard := admin.New(options.AdminToken, options.WebhookSecret)
+	agents := fleet.New(s.db, app)
+	s.routes.Handle("/api/", api.New(api.Options{Fleet: agents, DB: s.db, Guard: guard, Log: s.log}))
 	if err := console.Mount(s.routes, console.Options{DB: s.db, Guard: guard, Log: s.log}); err != nil {
 		return nil, errors.Join(err, s.db.Close())
 	}

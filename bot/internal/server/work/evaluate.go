@@ -65,7 +65,7 @@ func later(a, b time.Time) time.Time {
 }
 
 func (r *run) reconciler() reconcile.Reconciler {
-	return reconcile.Reconciler{Forge: r.account.client, Frugal: true, Fallback: r.orgConfig}
+	return reconcile.Reconciler{Forge: r.account.client, Frugal: true, Fallback: r.orgConfig, Fleet: storedFleet{r}}
 }
 
 func (r *run) evaluate(ctx context.Context) error {
@@ -85,7 +85,8 @@ func (r *run) evaluate(ctx context.Context) error {
 	if result.PR == nil && errors.Is(err, forge.ErrNotFound) {
 		return errors.Join(err, r.DB.ForgetPull(ctx, ref))
 	}
-	if err != nil {
+	// Agents may have started even though a later write failed.
+	if err = errors.Join(err, r.saveRuns(ctx, result)); err != nil {
 		return errors.Join(err, view.SaveUnfinished(ctx, r.DB, result))
 	}
 	r.log = r.log.With("head", result.Head.Short(), "state", result.Status.State, "writes", len(result.Writes))

@@ -62,9 +62,7 @@ func (r *run) orgConfig(ctx context.Context, owner string) (pull.File, error) {
 	// The version is read first, so a push during the read below still expires its result.
 	shared, err := r.DB.Installation(ctx, r.task.Installation)
 	if err != nil {
-		// A status shows the error to everyone, and the database's may name a host.
-		r.log.ErrorContext(ctx, "cannot read the database", "error", err)
-		return pull.File{}, errors.New("qaloop's database is not answering")
+		return pull.File{}, r.discreet(ctx, err)
 	}
 	account := r.account
 	account.mu.Lock()
@@ -82,4 +80,13 @@ func (r *run) orgConfig(ctx context.Context, owner string) (pull.File, error) {
 	account.org = read
 	account.mu.Unlock()
 	return read.file, nil
+}
+
+// discreet logs a database's error, which may name a host, and returns one that a status can show to everyone.
+func (r *run) discreet(ctx context.Context, err error) error {
+	if err == nil {
+		return nil
+	}
+	r.log.ErrorContext(ctx, "cannot read the database", "error", err)
+	return errors.New("qaloop's database is not answering")
 }

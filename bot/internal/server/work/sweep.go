@@ -65,6 +65,7 @@ func (r *run) sweepApp(ctx context.Context) error {
 		r.addAll(ctx, entries),
 		r.Queue.Prune(ctx, time.Now().Add(-keepObservations)),
 		r.DB.PrunePulls(ctx, time.Now().Add(-keepClosedPulls)),
+		r.DB.PruneRuns(ctx, keepRuns),
 	)
 }
 

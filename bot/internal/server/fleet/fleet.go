@@ -1,0 +1,92 @@
+// Package fleet changes the server's agents, for the API and the console alike, and keeps a change away
+// from wiring that a repository's file rules.
+package fleet
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/qaloop/qaloop/bot/internal/config"
+	"github.com/qaloop/qaloop/bot/internal/forge"
+	"github.com/qaloop/qaloop/bot/internal/pull"
+	"github.com/qaloop/qaloop/bot/internal/routing"
+	"github.com/qaloop/qaloop/bot/internal/server/store"
+)
+
+// A Fleet is the server's agents.
+type Fleet struct {
+	db  *store.DB
+	app *forge.App
+}
+
+// New returns the fleet in a database.
+func New(db *store.DB, app *forge.App) *Fleet { return &Fleet{db, app} }
+
+var projectForm = regexp.MustCompile(`^([A-Za-z0-9][\w-]{0,38})/(\.{0,2}[\w-][\w.-]{0,99})$`)
+
+// ParseProject reads "owner/repo". Its error is a [*routing.Invalid].
+func ParseProject(text string) (pull.Repo, error) {
+	parts := projectForm.FindStringSubmatch(strings.TrimSpace(text))
+	if parts == nil {
+		return pull.Repo{}, routing.Invalidf("project", "write a repository as owner/repo")
+	}
+	return pull.Repo{Owner: parts[1], Name: parts[2]}, nil
+}
+
+// A File is a configuration that rules a project's agents.
+type File struct {
+	// Repo holds it: the project, or its organisation's .github.
+	Repo   pull.Repo
+	Agents []routing.Agent
+	// Invalid means that it cannot be read, so it may declare agents.
+	Invalid bool
+}
+
+// A RuledError refuses a change to wiring that a file rules.
+type RuledError struct{ File }
+
+func (e *RuledError) Error() string {
+	if e.Invalid {
+		return fmt.Sprintf("%s in %s is invalid, so it may declare this project's agents; correct it first", config.Path, e.Repo)
+	}
+	return fmt.Sprintf("%s in %s declares this project's agents; change them there, or remove its agents", config.Path, e.Repo)
+}
+
+// ErrUnknown means that GitHub did not say whether a file rules a project.
+var ErrUnknown = errors.New("cannot tell whether the project's file declares agents")
+
+// Ruling asks GitHub for the file that rules a project's agents, and returns nil if none does. Its error is
+// [ErrUnknown], or a [*routing.Invalid] where the App is not installed.
+func (f *Fleet) Ruling(ctx context.Context, project pull.Repo) (*File, error) {
+	file, err := f.app.Config(ctx, project)
+	if errors.Is(err, forge.ErrNotFound) {
+		return nil, routing.Invalidf("project", "the App is not installed on %s; install it there, or correct the name", project)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrUnknown, err)
+	}
+	settings, err := config.Parse([]byte(file.Text))
+	if invalid := err != nil || file.Unreadable != ""; invalid || len(settings.Agents) > 0 {
+		return &File{Repo: file.Repo, Agents: settings.Agents, Invalid: invalid}, nil
+	}
+	return nil, nil
+}
+
+// Change makes a change, unless it is to a project that a file rules. Besides the errors of [Fleet.Ruling]
+// and [store.DB.ChangeAgent], it returns a [*RuledError].
+func (f *Fleet) Change(ctx context.Context, change store.AgentChange) (store.Agent, error) {
+	if change.Project != (pull.Repo{}) {
+		file, err := f.Ruling(ctx, change.Project)
+		if file != nil {
+			return store.Agent{}, &RuledError{*file}
+		}
+		// Wiring may be left over in a repository that is gone.
+		if _, gone := errors.AsType[*routing.Invalid](err); err != nil && (!gone || !change.Unwire) {
+			return store.Agent{}, err
+		}
+	}
+	return f.db.ChangeAgent(ctx, change)
+}
