@@ -6,6 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
+	"net/http/httptest"
+	"strings"
 	"time"
 
 	"github.com/qaloop/qaloop/bot/internal/config"
@@ -35,6 +38,7 @@ func Serve(ctx context.Context, out io.Writer) (err error) {
 		}
 		return s.settle(steady)
 	})
+	t.err = t.wire(steady, token)
 	t.playHistory()
 	t.playPresent()
 	if ctx.Err() != nil {
@@ -98,6 +102,38 @@ func newTeam(s *stage, now time.Time, catchUp func() error) *team {
 	}
 	s.app.Install(maintainer, "acme")
 	return t
+}
+
+// serverAgents are sent in this order, since a handoff's target must exist.
+var serverAgents = []struct{ method, path, body string }{
+	{http.MethodPost, "", `{"name": "developer", "logins": ["dev-agent[bot]"], "start": {"event": "fix-findings"},
+		"prompt": "Fix only the findings listed.", "budget_usd": 200}`},
+	{http.MethodPost, "", `{"name": "security-reviewer", "logins": ["security-agent[bot]"], "start": {"label": "security-review"}, "daily_cap": 10}`},
+	{http.MethodPost, "", `{"name": "architect", "start": {"mention": "@architect"}}`},
+	{http.MethodPost, "", `{"name": "doc-updater", "start": {"workflow": "docs.yml"}}`},
+	{http.MethodPost, "?project=acme/api", `{"name": "qa", "logins": ["qa-agent[bot]"], "trigger": "push", "start": {"event": "run-qa"},
+		"handoffs": [{"verdict": "fail", "agent": "developer", "cooldown": "0s"}, {"verdict": "escalated", "agent": "architect"}]}`},
+	{http.MethodPut, "/developer?project=acme/api", `{"handoffs": [{"verdict": "done", "agent": "security-reviewer"}]}`},
+	{http.MethodPut, "/security-reviewer?project=acme/api", `{"handoffs": [
+		{"verdict": "fail", "agent": "developer", "cooldown": "0s"}, {"verdict": "needs_context", "agent": "architect"}]}`},
+}
+
+// wire sets the server's agents up through its API.
+func (t *team) wire(ctx context.Context, token string) error {
+	for _, call := range serverAgents {
+		request, err := http.NewRequestWithContext(ctx, call.method, t.web.URL+"/api/agents/builtin"+call.path, strings.NewReader(call.body))
+		if err != nil {
+			return err
+		}
+		request.Header.Set("Authorization", "Bearer "+token)
+		request.Header.Set("Content-Type", "application/json")
+		reply := httptest.NewRecorder()
+		t.server.Handler().ServeHTTP(reply, request)
+		if reply.Code != http.StatusOK && reply.Code != http.StatusCreated {
+			return fmt.Errorf("wire an agent: %s", reply.Body)
+		}
+	}
+	return nil
 }
 
 // after has the server catch up, and then lets time pass.

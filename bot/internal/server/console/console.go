@@ -1,5 +1,5 @@
-// Package console serves the web pages: every loop, and the agents' wiring. It reads the database alone,
-// never GitHub, and its pages hold no script.
+// Package console serves the web pages: every loop, and the agents' wiring. What it shows of pull requests
+// comes from the database alone, and its pages hold no script.
 package console
 
 import (
@@ -9,12 +9,16 @@ import (
 	"net/http"
 
 	"github.com/qaloop/qaloop/bot/internal/server/admin"
+	"github.com/qaloop/qaloop/bot/internal/server/fleet"
 	"github.com/qaloop/qaloop/bot/internal/server/store"
 )
 
 // Options configure a [Console].
 type Options struct {
-	DB *store.DB
+	DB    *store.DB
+	Fleet *fleet.Fleet
+	// APIURL is GitHub's REST root. Empty means github.com's.
+	APIURL string
 	// Guard checks the admin token. Where there is none, the console is off.
 	Guard *admin.Guard
 	Log   *slog.Logger
@@ -23,6 +27,8 @@ type Options struct {
 // A Console is the web pages.
 type Console struct {
 	db      *store.DB
+	fleet   *fleet.Fleet
+	webURL  string
 	guard   *admin.Guard
 	log     *slog.Logger
 	pages   map[string]*template.Template
@@ -38,7 +44,10 @@ func Mount(routes *http.ServeMux, options Options) error {
 	if err != nil {
 		return err
 	}
-	c := &Console{db: options.DB, guard: options.Guard, log: options.Log, pages: pages, origins: http.NewCrossOriginProtection()}
+	c := &Console{
+		db: options.DB, fleet: options.Fleet, webURL: webURL(options.APIURL), guard: options.Guard, log: options.Log,
+		pages: pages, origins: http.NewCrossOriginProtection(),
+	}
 	for pattern, handle := range map[string]handler{
 		"GET /sign-in":   c.signInForm,
 		"POST /sign-in":  c.signIn,
@@ -49,6 +58,15 @@ func Mount(routes *http.ServeMux, options Options) error {
 	for pattern, handle := range map[string]handler{
 		"GET /{$}":                           c.overview,
 		"GET /pulls/{owner}/{repo}/{number}": c.pullRequest,
+		"GET /projects":                      c.projects,
+		"GET /projects/{owner}/{repo}":       c.project,
+		"GET /agents":                        c.agents,
+		"GET /new-agent":                     c.editAgent,
+		"POST /new-agent":                    c.submitAgent,
+		"GET /agents/{name}":                 c.editAgent,
+		"POST /agents/{name}":                c.submitAgent,
+		"GET /agents/{name}/delete":          c.confirmDeletion,
+		"POST /agents/{name}/delete":         c.deleteAgent,
 		"GET /try":                           c.tryExample,
 		"POST /try":                          c.tryText,
 	} {

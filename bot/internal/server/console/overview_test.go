@@ -66,7 +66,7 @@ func BenchmarkOverview(b *testing.B) {
 		{"first-page", "/", "1–50 of 10,000"},
 		{"last-page", "/?page=200", "9,951–10,000 of 10,000"},
 		{"project", "/?project=acme/service-7", "1–50 of 500"},
-		{"search", "/?q=login+9999", "Open 1 "},
+		{"search", "/?q=login+9999", "Open 2 "},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			var last page

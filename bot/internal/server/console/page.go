@@ -14,7 +14,9 @@ import (
 	"time"
 
 	"github.com/qaloop/qaloop/bot/internal/pull"
+	"github.com/qaloop/qaloop/bot/internal/routing"
 	"github.com/qaloop/qaloop/bot/internal/server/console/view"
+	"github.com/qaloop/qaloop/internal/secret"
 )
 
 //go:embed templates static examples
@@ -28,6 +30,11 @@ func parsePages() (map[string]*template.Template, error) {
 		"mark":        func(tone view.Tone, word string) view.Mark { return view.Mark{Tone: tone, Word: word} },
 		"pullPath":    pullPath,
 		"projectPath": projectPath,
+		"agentPath":   agentPath,
+		"options":     options,
+		"ordinal":     func(index int) int { return index + 1 },
+		"duration":    routing.FormatDuration,
+		"redact":      secret.Redact,
 	}).ParseFS(files, "templates/shared/*.html")
 	if err != nil {
 		return nil, err

@@ -155,6 +155,23 @@ func (db *DB) Census(ctx context.Context, filter Filter) (census Census, err err
 	return census, err
 }
 
+// Censuses counts each repository's pull requests.
+func (db *DB) Censuses(ctx context.Context) (map[pull.Repo]Census, error) {
+	type row struct {
+		repo            pull.Repo
+		standing, count int
+	}
+	rows, err := All(ctx, db, func(r *row) []any { return []any{&r.repo.Owner, &r.repo.Name, &r.standing, &r.count} },
+		`SELECT owner, repo, standing, count(*) FROM views WHERE standing <= $1 GROUP BY standing, owner, repo`, int(Closed))
+	censuses := map[pull.Repo]Census{}
+	for _, r := range rows {
+		census := censuses[r.repo]
+		census[r.standing] = r.count
+		censuses[r.repo] = census
+	}
+	return censuses, err
+}
+
 // A Tally sums up the pull requests that were first judged in one period.
 type Tally struct {
 	Judged int

@@ -1,0 +1,72 @@
+package console
+
+import (
+	"errors"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/qaloop/qaloop/bot/internal/pull"
+	"github.com/qaloop/qaloop/bot/internal/routing"
+	"github.com/qaloop/qaloop/bot/internal/server/console/view"
+	"github.com/qaloop/qaloop/bot/internal/server/store"
+)
+
+func agentPath(name string) string { return "/agents/" + url.PathEscape(name) }
+
+func noAgent() error {
+	return notFound("The server has no agent of this name. One that a repository's file declares is on that project's page.")
+}
+
+func findAgent(agents []store.Agent, name string) (store.Agent, bool) {
+	i := slices.IndexFunc(agents, func(a store.Agent) bool { return strings.EqualFold(a.Name, name) })
+	if i < 0 {
+		return store.Agent{}, false
+	}
+	return agents[i], true
+}
+
+type agentsPage struct {
+	frame
+	Agents  []store.Agent
+	Deleted bool
+}
+
+func (c *Console) agents(w http.ResponseWriter, r *http.Request) error {
+	agents, err := c.db.Agents(r.Context(), pull.Repo{})
+	if err != nil {
+		return err
+	}
+	return c.show(w, http.StatusOK, "agents", agentsPage{frame{"Agents", inAgents}, agents, r.URL.Query().Has("deleted")})
+}
+
+type deletePage struct {
+	frame
+	Name    string
+	Senders []store.Sender
+}
+
+func (c *Console) confirmDeletion(w http.ResponseWriter, r *http.Request) error {
+	name := view.Line(r.PathValue("name"))
+	senders, err := c.db.Senders(r.Context(), name)
+	if errors.Is(err, routing.ErrNoAgent) {
+		return noAgent()
+	} else if err != nil {
+		return err
+	}
+	return c.show(w, http.StatusOK, "delete", deletePage{frame{"Delete " + name + "?", inAgents}, name, senders})
+}
+
+func (c *Console) deleteAgent(w http.ResponseWriter, r *http.Request) error {
+	name := view.Line(r.PathValue("name"))
+	senders, err := c.db.DeleteAgent(r.Context(), name)
+	if errors.Is(err, routing.ErrNoAgent) {
+		return noAgent()
+	} else if err != nil {
+		return err
+	}
+	c.log.InfoContext(r.Context(), "deleted an agent", "agent", name, "senders", len(senders))
+	http.Redirect(w, r, "/agents?deleted", http.StatusSeeOther)
+	return nil
+}

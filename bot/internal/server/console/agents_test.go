@@ -1,0 +1,168 @@
+package console_test
+
+import (
+	"fmt"
+	"html"
+	"net/http"
+	"net/url"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/qaloop/qaloop/bot/internal/config"
+	"github.com/qaloop/qaloop/bot/internal/githubsim"
+)
+
+// form takes names and values in turn.
+func form(fields ...string) url.Values {
+	values := url.Values{}
+	for i := 0; i < len(fields); i += 2 {
+		values.Set(fields[i], fields[i+1])
+	}
+	return values
+}
+
+func (w *world) createAgents(names ...string) {
+	w.Helper()
+	for _, name := range names {
+		w.post("/new-agent", form("name", name, "way", "event", "start", "run-"+name)).is(http.StatusSeeOther)
+	}
+}
+
+// qaForm is the form of qa as it shows a project, with a handoff for each "verdict agent cooldown".
+func qaForm(project string, handoffs ...string) url.Values {
+	values := form("logins", "reviewer", "way", "event", "start", "run-qa", "project", project, "shown", project, "wiring", "", "wired", "on")
+	for i, handoff := range handoffs {
+		for j, value := range strings.Fields(handoff) {
+			values.Set(fmt.Sprintf("handoffs-%d-%s", i, []string{"verdict", "agent", "cooldown"}[j]), value)
+		}
+	}
+	return values
+}
+
+func with(values url.Values, name, value string) url.Values {
+	values.Set(name, value)
+	return values
+}
+
+// objects checks that the form was refused, with a problem beside the control.
+func (p page) objects(id, problem string) page {
+	p.Helper()
+	_, note, _ := strings.Cut(p.is(http.StatusBadRequest).html, `class="problem" id="`+id+`-note"`)
+	if note, _, _ = strings.Cut(note, "</p>"); !strings.Contains(html.UnescapeString(note), problem) {
+		p.Errorf("%q is not beside %s in:\n%s", problem, id, p.text())
+	}
+	return p
+}
+
+func TestMistakesStandBesideTheirFields(t *testing.T) {
+	w := newWorld(t, "")
+	w.createAgents("qa", "developer")
+	secret := "gh" + "p_" + strings.Repeat("aB3xK9mQ2", 4)
+	for _, c := range []struct{ field, typed, problem string }{
+		{"logins", "one, not/one", "is not an account"},
+		{"start", "two words", "is not an event type"},
+		{"start", " ", "choose a way and name what it starts"},
+		{"daily_cap", "many", "write a whole number"},
+		{"daily_cap", "-1", "write a whole number"},
+		{"budget_usd", "lots", "is not a budget"},
+		{"timeout", "soon", "is not a duration"},
+		{"verdicts-0-verdict", "two words", "is not one word"},
+		{"handoffs-0-verdict", "maybe", "is not one of the agent's verdicts"},
+		{"handoffs-0-agent", "gone", "there is no agent"},
+		{"handoffs-0-cooldown", "-5m", "is not a duration"},
+	} {
+		reply := w.post("/agents/qa", with(qaForm("acme/shop", "fail developer"), c.field, c.typed)).objects(c.field, c.problem)
+		if !strings.Contains(reply.html, `value="`+c.typed+`"`) && !strings.Contains(reply.html, "selected>"+c.typed+"<") {
+			t.Errorf("%s lost %q", c.field, c.typed)
+		}
+	}
+	w.post("/agents/qa", with(qaForm("acme/shop"), "prompt", "Use "+secret)).objects("prompt", "secret").lacks(secret)
+	w.post("/agents/qa", qaForm("acme/elsewhere")).objects("project", "not installed")
+	w.post("/new-agent", form("name", "QA")).objects("name", "exists")
+	w.post("/new-agent", with(qaForm("", "fail developer"), "name", "tester")).objects("project", "choose the project")
+	eleven := strings.Split(strings.Repeat(",fail developer", 11), ",")[1:]
+	w.post("/agents/qa", qaForm("acme/shop", eleven...)).objects("handoffs", "at most 10")
+	w.post("/agents/qa", with(qaForm("acme/shop", eleven[:10]...), "add-handoff", "")).shows("at most 10").lacks("handoffs-10-")
+
+	w.get("/projects/acme/shop").shows("No agent is wired here", "Wire another: developer, qa")
+	w.get("/agents").lacks("tester", "reviewer<")
+	for _, path := range []string{"/agents/gone", "/agents/gone/delete", "/agents/%00"} {
+		w.get(path).is(http.StatusNotFound)
+		w.post(path, url.Values{}).is(http.StatusNotFound)
+	}
+}
+
+func TestEachProjectHasItsOwnWiring(t *testing.T) {
+	w := newWorld(t, "")
+	w.repo("acme/api", "")
+	w.createAgents("qa", "developer", "architect")
+	w.post("/agents/qa", qaForm("acme/shop", "fail developer 1h")).is(http.StatusSeeOther)
+	w.post("/agents/qa", qaForm("acme/api", "fail architect 0s", "blocked developer")).is(http.StatusSeeOther)
+	w.get("/agents/qa?project=ACME/shop").shows("a second FAIL within 1h would not start developer")
+
+	// Choosing another project and saving must not copy the handoffs on show to it.
+	moved := with(with(qaForm("acme/shop", "fail developer 1h"), "project", "acme/api"), "prompt", "Still typed")
+	w.post("/agents/qa", moved).shows("Nothing was saved", "Still typed").holds("selected>architect<", `name="shown" value="acme/api"`)
+	w.post("/agents/qa", with(moved, "switch", "")).holds("selected>architect<").lacks("Nothing was saved")
+	w.post("/agents/qa", with(qaForm("acme/api", "fail architect", "blocked developer"), "remove-handoff", "0")).
+		holds("selected>developer<").lacks("selected>architect<")
+	// Nor does saving with no project on show touch any.
+	w.post("/agents/qa", form("way", "label", "start", "test-me")).is(http.StatusSeeOther)
+
+	w.get("/projects/acme/shop").shows("developer", "Takes over on fail from qa", "qa label test-me Hands off on fail to developer (1h cooldown)")
+	w.get("/projects/acme/api").shows("on fail to architect on blocked to developer (30m cooldown)").holds(`class="diagram"`)
+	w.get("/projects").shows("acme/api", "acme/shop")
+	w.get("/agents/developer/delete").shows("will lose", "qa in acme/api", "qa in acme/shop")
+
+	unwired := qaForm("acme/shop")
+	unwired.Del("wired")
+	w.post("/agents/qa", unwired).is(http.StatusSeeOther)
+	w.get("/projects/acme/shop").shows("No agent is wired here")
+}
+
+const wiredByFile = `agents:
+  - {name: qa, logins: [reviewer], handoffs: [{verdict: blocked, agent: fixer}]}
+  - {name: fixer, start: {event: fix}, daily_cap: 1}
+`
+
+func TestWiringThatAFileOwnsIsReadOnly(t *testing.T) {
+	w := newWorld(t, "")
+	w.createAgents("qa", "developer")
+	w.shop.WriteFile("maintainer", config.Path, wiredByFile)
+	link := `href="` + w.gh.URL() + `/acme/shop/blob/HEAD/.github/qaloop.yml"`
+
+	w.get("/projects/acme/shop").shows("read-only", "on blocked to fixer").holds(link).lacks("/agents/qa", "New agent")
+	w.get("/agents/qa?project=acme/shop").shows("read-only").holds(link).lacks("Add a handoff")
+	w.post("/agents/qa", qaForm("acme/shop", "fail developer")).objects("project", config.Path).holds("selected>developer<")
+	w.post("/agents/qa", form("project", "acme/shop", "shown", "acme/shop", "daily_cap", "7")).is(http.StatusSeeOther)
+	w.get("/agents").shows("qa", "7 runs")
+
+	w.gh.Inject(githubsim.Fault{Status: http.StatusBadGateway, Times: githubsim.Always})
+	w.get("/projects/acme/shop").is(http.StatusOK).shows("GitHub did not say", "Runs")
+	w.post("/agents/qa", qaForm("acme/shop", "fail developer")).objects("project", "save again")
+}
+
+func TestRuns(t *testing.T) {
+	w := newWorld(t, "")
+	w.shop.WriteFile("maintainer", config.Path, wiredByFile)
+	first := open(w.shop, "Is blocked twice")
+	for range 2 {
+		first.Push("dev")
+		say(first, "BLOCKED", "No database.")
+		w.settle()
+	}
+	for range 20 {
+		say(open(w.shop, "Is blocked too"), "BLOCKED", "No database.")
+	}
+	w.settle()
+
+	newest := w.get("/projects/acme/shop").shows("Capped fixer blocked from qa #21 fixer has reached its daily cap of 1").lacks(">#1<")
+	older := regexp.MustCompile(`rel="next" href="([^"#]*)`).FindStringSubmatch(newest.html)
+	if older == nil {
+		t.Fatal("there is no link to older runs")
+	}
+	w.get(html.UnescapeString(older[1])).shows("Skipped fixer blocked from qa #1 handoff to fixer skipped: cooldown", "Started fixer").lacks("Older runs", ">#2<")
+	w.get("/projects/acme/shop?runs=skipped").shows("skipped: cooldown").lacks("daily cap")
+	w.get(pathOf(first)).shows("Run started fixer, on blocked from qa", "Run skipped", "skipped: cooldown")
+}

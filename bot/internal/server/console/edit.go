@@ -1,0 +1,185 @@
+package console
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/qaloop/qaloop/bot/internal/pull"
+	"github.com/qaloop/qaloop/bot/internal/routing"
+	"github.com/qaloop/qaloop/bot/internal/server/fleet"
+	"github.com/qaloop/qaloop/bot/internal/server/store"
+)
+
+// An agentPage creates or changes an agent, and its wiring in one project.
+type agentPage struct {
+	frame
+	New, Saved bool
+	Form       agentForm
+	// Project is empty where none is chosen.
+	Project  string
+	Projects []string
+	Lock     *lock
+	// Targets are the other agents.
+	Targets []string
+}
+
+// Wiring reports whether the form has the fields for handoffs. A new agent has none yet in any project, so
+// its handoffs go to whichever is chosen last.
+func (p agentPage) Wiring() bool { return p.New || p.Project != "" && p.Lock == nil }
+
+// openAgent returns the page of the agent that the path names, or of a new one, as it is stored.
+func (c *Console) openAgent(r *http.Request, projectName string) (agentPage, error) {
+	ctx, name := r.Context(), r.PathValue("name")
+	page := agentPage{frame: frame{"New agent", inAgents}, New: name == ""}
+	projects, err := c.knownProjects(ctx)
+	if err != nil {
+		return page, err
+	}
+	project, err := fleet.ParseProject(projectName)
+	if err == nil {
+		projects, project = including(projects, project)
+		page.Project = project.String()
+	}
+	for _, known := range projects {
+		page.Projects = append(page.Projects, known.String())
+	}
+	agents, err := c.db.Agents(ctx, project)
+	if err != nil {
+		return page, err
+	}
+	for _, other := range agents {
+		if !strings.EqualFold(other.Name, name) {
+			page.Targets = append(page.Targets, other.Name)
+		}
+	}
+	if page.New {
+		page.Form = formOf(store.Agent{Agent: routing.Spec{}.Agent(), Wired: page.Project != ""})
+		return page, nil
+	}
+	agent, found := findAgent(agents, name)
+	if !found {
+		return page, noAgent()
+	}
+	page.Title, page.Form = agent.Name, formOf(agent)
+	if page.Project != "" {
+		page.Lock = c.lockOn(ctx, project)
+	}
+	return page, nil
+}
+
+func (c *Console) editAgent(w http.ResponseWriter, r *http.Request) error {
+	asked := r.URL.Query()
+	project := asked.Get("project")
+	if !asked.Has("project") {
+		var err error
+		if project, err = c.homeOf(r.Context(), r.PathValue("name")); err != nil {
+			return err
+		}
+	}
+	page, err := c.openAgent(r, project)
+	if err != nil {
+		return err
+	}
+	page.Saved = asked.Has("saved")
+	return c.show(w, http.StatusOK, "agent", page)
+}
+
+// homeOf names the first project in which an agent is wired, if any.
+func (c *Console) homeOf(ctx context.Context, name string) (string, error) {
+	projects, err := c.db.WiredProjects(ctx)
+	for _, project := range projects {
+		agents, err := c.db.Agents(ctx, parseRepo(project))
+		if agent, _ := findAgent(agents, name); agent.Wired || err != nil {
+			return project, err
+		}
+	}
+	return "", err
+}
+
+func (c *Console) submitAgent(w http.ResponseWriter, r *http.Request) error {
+	values, err := readForm(w, r, maxAgentForm)
+	if err != nil {
+		return err
+	}
+	page, err := c.openAgent(r, values.Get("project"))
+	if err != nil {
+		return err
+	}
+	stored := page.Form
+	page.Form = readAgentForm(values)
+	if !page.New {
+		page.Form.Name = stored.Name
+	}
+	// The handoffs in the form are those of the project that it showed, and must be saved to no other.
+	wiring := page.New || values.Has("wiring")
+	switched := !page.New && (values.Has("switch") || values.Get("shown") != page.Project)
+	if switched || !wiring {
+		page.Form.Handoffs, page.Form.Wired = stored.Handoffs, stored.Wired
+	}
+	if switched {
+		page.Form.Focus = "project"
+		if !values.Has("switch") {
+			page.Form.problems = []routing.Problem{{Field: "project", Message: "the project was changed, so these are now its handoffs; check them, and save again"}}
+		}
+	}
+	if switched || page.Form.rearrange(values) {
+		return c.show(w, http.StatusOK, "agent", page)
+	}
+
+	page.Form.dropBlankRows()
+	if page.Form.problems, err = c.saveAgent(r.Context(), page, wiring); err != nil {
+		return err
+	}
+	if len(page.Form.problems) > 0 {
+		if wiring {
+			page.Lock = nil // what was typed stays, even if a file has just taken the project over
+		}
+		return c.show(w, http.StatusBadRequest, "agent", page)
+	}
+	http.Redirect(w, r, agentPath(strings.TrimSpace(page.Form.Name))+"?saved&project="+url.QueryEscape(page.Project), http.StatusSeeOther)
+	return nil
+}
+
+// saveAgent returns what is wrong with the form, or else saves it.
+func (c *Console) saveAgent(ctx context.Context, page agentPage, wiring bool) ([]routing.Problem, error) {
+	form := page.Form
+	change := store.AgentChange{Spec: form.spec(), Create: page.New}
+	problems := form.slips()
+	switch {
+	case !wiring:
+		change.Spec.Handoffs = nil
+	case page.Project != "":
+		change.Project, change.Unwire = parseRepo(page.Project), !form.Wired
+	case form.Wired || len(form.Handoffs) > 0:
+		problems = append(problems, routing.Problem{Field: "project", Message: "choose the project that this wiring is for"})
+	}
+	if len(problems) > 0 {
+		return problems, nil
+	}
+	if page.New && change.Unwire && len(form.Handoffs) == 0 {
+		change.Project = pull.Repo{} // there is nothing to undo, so it does not matter who owns the wiring
+	}
+
+	saved, err := c.fleet.Change(ctx, change)
+	invalid, isInvalid := errors.AsType[*routing.Invalid](err)
+	_, isRuled := errors.AsType[*fleet.RuledError](err)
+	switch {
+	case err == nil:
+		c.log.InfoContext(ctx, "saved an agent", "agent", saved.Name, "project", page.Project)
+		return nil, nil
+	case isInvalid:
+		return invalid.Problems, nil
+	case isRuled:
+		return []routing.Problem{{Field: "project", Message: err.Error()}}, nil
+	case errors.Is(err, fleet.ErrUnknown):
+		return []routing.Problem{{Field: "project", Message: "GitHub did not say whether a file owns this project's wiring; save again in a moment"}}, nil
+	case errors.Is(err, store.ErrAgentExists):
+		return []routing.Problem{{Field: "name", Message: err.Error()}}, nil
+	case errors.Is(err, routing.ErrNoAgent):
+		return nil, noAgent()
+	}
+	return nil, err
+}
