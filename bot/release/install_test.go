@@ -38,13 +38,13 @@ func miniature(t *testing.T) shell {
 	repo.commit()
 
 	source := repo.run("bash", "-c", "source bot/action/digest.sh && source_digest")
-	checksums := fmt.Sprintf("# version %s\n# source %s\n", version, source)
+	checksums := fmt.Appendf(nil, "# version %s\n# source %s\n", version, source)
 	for _, asset := range assets {
 		script := "#!/bin/sh\necho " + asset + "\n"
 		repo.write("dist/"+asset, script)
-		checksums += fmt.Sprintf("%x  %s\n", sha256.Sum256([]byte(script)), asset)
+		checksums = fmt.Appendf(checksums, "%x  %s\n", sha256.Sum256([]byte(script)), asset)
 	}
-	repo.write("dist/checksums.txt", checksums)
+	repo.write("dist/checksums.txt", string(checksums))
 	return repo
 }
 

@@ -9,7 +9,9 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"syscall"
 	"testing"
+	"time"
 
 	"github.com/qaloop/qaloop/bot/internal/githubsim"
 	"github.com/qaloop/qaloop/bot/internal/testenv"
@@ -174,6 +176,7 @@ func BenchmarkColdStart(b *testing.B) {
 			job.write("event.json", "{}")
 			job = job.with(env...).with("GITHUB_EVENT_NAME=workflow_dispatch", "GITHUB_EVENT_PATH="+job.path("event.json"),
 				"INPUT_TOKEN="+token, fmt.Sprint("INPUT_PR=", pr.Number()))
+			before := childrensCPU(b)
 			for b.Loop() {
 				pr.Push("dev")
 				got := action.install(mirror.url, runnerArch, "GOCACHE="+b.TempDir())
@@ -182,6 +185,14 @@ func BenchmarkColdStart(b *testing.B) {
 				job.run(got.binary)
 				wantText(b, pr.Status("qaloop").State, "pending")
 			}
+			b.ReportMetric((childrensCPU(b)-before).Seconds()/float64(b.N), "cpu-s/op")
 		})
 	}
+}
+
+// childrensCPU returns the processor time of the programs that have ended, which a busy machine distorts less.
+func childrensCPU(t testing.TB) time.Duration {
+	var usage syscall.Rusage
+	must(t, syscall.Getrusage(syscall.RUSAGE_CHILDREN, &usage))
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
