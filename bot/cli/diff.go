@@ -76,7 +76,7 @@ func (local localChange) hold(files []checkedFile, options verdicts.Options) {
 			var breaches []contract.Breach
 			switch {
 			case doc.Handoff != nil:
-				breaches = contract.Scope(doc.Handoff.In, doc.Handoff.Out, change.Paths())
+				breaches = scopeOf(doc).Check(change.Paths(), scopesBeside(doc, file.Documents)...)
 			case doc.Return != nil:
 				breaches = contract.Return(doc, change, true)
 			default:
@@ -90,6 +90,21 @@ func (local localChange) hold(files []checkedFile, options verdicts.Options) {
 		}
 		slices.SortStableFunc(file.Diagnostics, func(a, b verdicts.Diagnostic) int { return a.Line - b.Line })
 	}
+}
+
+func scopeOf(doc verdicts.Document) contract.Scope {
+	return contract.Scope{In: doc.Handoff.In, Out: doc.Handoff.Out, InHasProse: doc.Handoff.InHasProse}
+}
+
+// scopesBeside returns the scopes that the same file gives to other agents.
+func scopesBeside(doc verdicts.Document, all []verdicts.Document) []contract.Scope {
+	var scopes []contract.Scope
+	for _, other := range all {
+		if other.Handoff != nil && len(other.Handoff.In) > 0 && !slices.Equal(other.Handoff.To, doc.Handoff.To) {
+			scopes = append(scopes, scopeOf(other))
+		}
+	}
+	return scopes
 }
 
 func sameFile(a, b string) bool {

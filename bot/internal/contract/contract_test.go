@@ -34,7 +34,7 @@ func TestScope(t *testing.T) {
 		{".", "", "anything.go", fine},
 	} {
 		got := fine
-		for _, breach := range Scope(strings.Fields(c.in), strings.Fields(c.out), []string{c.file}) {
+		for _, breach := range (Scope{In: strings.Fields(c.in), Out: strings.Fields(c.out)}).Check([]string{c.file}) {
 			got = breach.Rule
 		}
 		if got != c.want {
@@ -73,6 +73,6 @@ func BenchmarkScope(b *testing.B) {
 		out = append(out, fmt.Sprintf([]string{"**/gen%d/**", "*.ext%d", "services/area%d/**/*_test.go"}[i%3], i))
 	}
 	for b.Loop() {
-		Scope(in, out, files)
+		Scope{In: in, Out: out}.Check(files)
 	}
 }

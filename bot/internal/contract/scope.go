@@ -9,16 +9,40 @@ import (
 	"github.com/qaloop/qaloop/verdicts"
 )
 
-// Scope holds the changed paths to a handoff's In and Out lists. Out wins, unless In names something that
-// lies inside it. With no In, nothing is beyond the scope.
-func Scope(in, out, changed []string) []Breach {
-	inside, outside := compile(in), compile(out)
-	var forbidden, beyond []string
-	for _, file := range changed {
+// A Scope is a handoff's In and Out lists. Out wins, unless In names something that lies inside it.
+type Scope struct {
+	In, Out []string
+	// InHasProse means that In is not the whole of what is in scope. As with no In, nothing is then beyond it.
+	InHasProse bool
+}
+
+// sort returns a function that gives the rule which a path breaks, if any.
+func (s Scope) sort() func(file string) verdicts.Rule {
+	inside, outside := compile(s.In), compile(s.Out)
+	return func(file string) verdicts.Rule {
 		switch {
 		case slices.ContainsFunc(outside, func(p pattern) bool { return p.match(file) && !inside.carveOut(p, file) }):
-			forbidden = append(forbidden, file)
+			return verdicts.RuleOutOfScope
 		case len(inside) > 0 && !inside.match(file):
+			return verdicts.RuleBeyondScope
+		}
+		return ""
+	}
+}
+
+// Check holds the changed paths to the scope. What is within one of the scopes alongside it is other
+// agents' work on the same change.
+func (s Scope) Check(changed []string, alongside ...Scope) []Breach {
+	for _, other := range alongside {
+		breaks := other.sort()
+		changed = slices.DeleteFunc(slices.Clone(changed), func(file string) bool { return breaks(file) == "" })
+	}
+	breaks := s.sort()
+	var forbidden, beyond []string
+	for _, file := range changed {
+		if rule := breaks(file); rule == verdicts.RuleOutOfScope {
+			forbidden = append(forbidden, file)
+		} else if rule != "" && !s.InHasProse {
 			beyond = append(beyond, file)
 		}
 	}
@@ -68,12 +92,4 @@ func (ps patterns) carveOut(outer pattern, file string) bool {
 	return slices.ContainsFunc(ps, func(p pattern) bool {
 		return p.match(file) && outer.match(strings.TrimSuffix(p.glob[0], "/")) && !p.match(strings.TrimSuffix(outer.glob[0], "/"))
 	})
-}
-
-// Outside returns the files that none of the paths and globs covers.
-func Outside(scope, files []string) []string {
-	if len(scope) == 0 {
-		return files
-	}
-	return slices.DeleteFunc(slices.Clone(files), compile(scope).match)
 }

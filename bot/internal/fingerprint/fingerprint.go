@@ -25,7 +25,7 @@ type Change struct {
 	Blobs []string
 }
 
-// Of returns the change's fingerprint: 128 bits in 22 characters, or [pull.Unprintable].
+// Of returns the change's fingerprint, or [pull.Unprintable].
 func Of(change Change) pull.Fingerprint {
 	diff, isDiff := strings.CutPrefix(change.Diff, fileStart)
 	if !isDiff || !strings.HasSuffix(diff, "\n") {
@@ -42,16 +42,34 @@ func Of(change Change) pull.Fingerprint {
 	if size != change.Size {
 		return pull.Unprintable
 	}
-	sum := sha256.Sum256([]byte(essence.String()))
-	return pull.Fingerprint(base64.RawURLEncoding.EncodeToString(sum[:16]))
+	var befores, afters strings.Builder
+	for _, ids := range indexLines.FindAllStringSubmatch(change.Diff, -1) {
+		befores.WriteString(ids[1])
+		afters.WriteString(ids[2])
+	}
+	return pull.Fingerprint(digest(&essence, 16) + "." + digest(&befores, 6) + "." + digest(&afters, 6))
+}
+
+func digest(text *strings.Builder, size int) string {
+	sum := sha256.Sum256([]byte(text.String()))
+	return base64.RawURLEncoding.EncodeToString(sum[:size])
+}
+
+// Same reports whether two fingerprints are of the identical change. A fingerprint has three parts: the
+// diff, and the files before and after it. Where the files before are the same, those after must be too,
+// which catches lines that moved to a place that looks alike.
+func Same(a, b pull.Fingerprint) bool {
+	x, y := strings.Split(string(a), "."), strings.Split(string(b), ".")
+	return len(x) == 3 && len(y) == 3 && x[0] == y[0] && (x[1] != y[1] || x[2] == y[2])
 }
 
 const fileStart = "diff --git "
 
 var (
 	// The two digits that start a mode tell a file from a link and a submodule.
-	indexLine = regexp.MustCompile(`^index ([0-9a-f]{7,})\.\.([0-9a-f]{7,})(?: (\d\d)\d{4})?$`)
-	hunkStart = regexp.MustCompile(`^@@ -\d+(?:,\d+)? \+\d+(?:,\d+)? @@`)
+	indexLine  = regexp.MustCompile(`^index ([0-9a-f]{7,})\.\.([0-9a-f]{7,})(?: (\d\d)\d{4})?$`)
+	indexLines = regexp.MustCompile(`(?m)^index ([0-9a-f]{7})[0-9a-f]*\.\.([0-9a-f]{7})`)
+	hunkStart  = regexp.MustCompile(`^@@ -\d+(?:,\d+)? \+\d+(?:,\d+)? @@`)
 )
 
 // writeFile writes what counts of one file's lines, and adds them to size. It reports whether they say

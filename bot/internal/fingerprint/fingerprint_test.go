@@ -115,7 +115,7 @@ func TestWhatKeepsAndWhatChangesAFingerprint(t *testing.T) {
 			r.commit()
 			now := r.change("--abbrev=9") // abbreviations grow with a repository
 			a, b := fingerprint.Of(before), fingerprint.Of(now)
-			if len(a) != 22 || len(b) != 22 || (a == b) != test.same {
+			if a == pull.Unprintable || b == pull.Unprintable || fingerprint.Same(a, b) != test.same {
 				t.Errorf("fingerprints %q and %q, want equal: %t\n%s\n%s", a, b, test.same, before.Diff, now.Diff)
 			}
 		})

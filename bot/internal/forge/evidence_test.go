@@ -141,7 +141,7 @@ func TestFingerprintsOutlastARebase(t *testing.T) {
 	w.pr.Retarget("dev", base)
 	first := w.pr.Push("dev", githubsim.Commit{Files: map[string]string{"logo.png": "\x00a"}})
 	want := w.print(first)
-	equal(t, "length", len(want), 22)
+	equal(t, "printable", want != pull.Unprintable, true)
 	w.repo.Push("maintainer", base, githubsim.Commit{Files: map[string]string{"other.txt": "x\n"}})
 	equal(t, "rebased", w.print(w.pr.Rebase("dev")), want)
 	equal(t, "the old head, later", w.print(first), want)

@@ -103,7 +103,7 @@ func (e *evaluation) supersedes(pass, block *record.Entry) bool {
 	if e.onHead(block) {
 		return false
 	}
-	return e.onHead(pass) || e.follows(pass, block) && !e.heads.older(pass.Commit, block.Commit)
+	return e.onHead(pass) || e.heads.older(block.Commit, pass.Commit) || e.follows(pass, block) && !e.heads.older(pass.Commit, block.Commit)
 }
 
 // follows reports whether a is certain to have been said after b. Times are in whole seconds, so within

@@ -104,7 +104,6 @@ func (e *evaluation) issue() *pull.Issue {
 
 // readBoxes turns a maintainer's tick into a decision.
 func (e *evaluation) readBoxes() {
-	// A new escalation cannot have been answered yet, and its status should not wait for the issue.
 	if !e.awaitsDecision() || !e.record.Issue.Open {
 		return
 	}
@@ -139,7 +138,12 @@ func (e *evaluation) readBoxes() {
 		e.out.Issue.Refusal = &Refusal{At: tick.At, Why: refusal}
 		return
 	}
-	e.enter(entry)
+	round := e.round()
+	e.later(tick.At, func() {
+		if e.round() == round { // no command has decided first
+			e.enter(entry)
+		}
+	})
 }
 
 // ticker finds the maintainer's edit that the ticks can be traced to. An event says who ticked. Without

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/qaloop/qaloop/bot/internal/fingerprint"
 	"github.com/qaloop/qaloop/bot/internal/pull"
 	"github.com/qaloop/qaloop/bot/internal/record"
 )
@@ -24,8 +25,7 @@ func (e *evaluation) likeHead(sha pull.SHA) bool {
 	if size := e.record.Changes[sha].Size; size != unknown && e.pr.Size != unknown && size != e.pr.Size {
 		return false
 	}
-	was, is := e.fingerprint(sha), e.fingerprint(e.pr.Head)
-	return was == is && was != "" && was != pull.Unprintable
+	return fingerprint.Same(e.fingerprint(sha), e.fingerprint(e.pr.Head))
 }
 
 // fingerprint returns a commit's fingerprint from the record or the facts, or asks for it.

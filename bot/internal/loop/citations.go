@@ -22,10 +22,12 @@ type Proof struct {
 
 var (
 	// With a space after the colon these are prose, as in "Manual check: fine".
-	reference = regexp.MustCompile(`(?i)(?:^|[\s(\[,;])(check|file):(\S)`)
-	quoted    = regexp.MustCompile(`^["“']([^"”']+)["”']`)
-	lineSpan  = regexp.MustCompile(`(?::\d+(?:[-:]\d+)?|#L\d+(?:-L?\d+)?)$`)
-	address   = regexp.MustCompile(`(?i)https?://[^\s<>()"]+`)
+	reference = regexp.MustCompile(`(?i)(?:^|[^\pL\pN_/.:-]|\s-|--)(check|file):(\S)`)
+	// After these, "check:types" is the name of a script.
+	scriptRunner = regexp.MustCompile(`(?i)\b(?:npm|pnpm|yarn|bun|make|task|rake|just|(?:npm|pnpm|yarn|bun|deno|turbo|nx|mise) run)\s+$`)
+	quoted       = regexp.MustCompile(`^["“']([^"”']+)["”']`)
+	lineSpan     = regexp.MustCompile(`(?::\d+(?:[-:]\d+)?|#L\d+(?:-L?\d+)?)$`)
+	address      = regexp.MustCompile(`(?i)https?://[^\s<>()"]+`)
 
 	checkRunLink = regexp.MustCompile(`^/(?:actions/runs/\d+/jobs?/|runs/|(?:pull/\d+|commit/\w+)/checks\?check_run_id=)(\d{1,18})\b`)
 	runLink      = regexp.MustCompile(`^/actions/runs/(\d{1,18})\b`)
@@ -34,23 +36,26 @@ var (
 )
 
 // lookUp returns a proof for each citation in a line of evidence. With none, the line is only claimed.
-func (e *evaluation) lookUp(text string) []Proof {
+// tested is the commit that the document is about: under carry-over, its links stay good.
+func (e *evaluation) lookUp(text string, tested pull.SHA) []Proof {
 	var proofs []Proof
 	for _, match := range reference.FindAllStringSubmatchIndex(text, maxCitations+1) {
 		rest := text[match[4]:]
-		if strings.EqualFold(text[match[2]:match[3]], "check") {
-			proof := e.proveCheck(e.citedCheck(rest))
-			if proofs = append(proofs, proof); proof.Outcome == pull.Absent {
+		switch {
+		case scriptRunner.MatchString(text[max(0, match[2]-20):match[2]]):
+		case strings.EqualFold(text[match[2]:match[3]], "check"):
+			proof := e.proveCheck(e.citedCheck(rest), tested)
+			if proofs = append(proofs, proof); proof.Outcome != pull.Succeeded {
 				e.citeLongerNames(rest)
 			}
-		} else if !strings.HasPrefix(rest, "//") {
+		case !strings.HasPrefix(rest, "//"):
 			proofs = append(proofs, e.proveFile(lineSpan.ReplaceAllString(citedWord(rest), "")))
 		}
 	}
 	home := strings.TrimSuffix(e.pr.URL, "/pull/"+strconv.Itoa(e.pr.Ref.Number))
 	for _, link := range address.FindAllString(text, -1) {
 		if len(link) > len(home) && strings.EqualFold(link[:len(home)], home) && len(proofs) <= maxCitations {
-			proofs = append(proofs, e.proveLink(strings.TrimRight(link[len(home):], ".,;:!"))...)
+			proofs = append(proofs, e.proveLink(strings.TrimRight(link[len(home):], ".,;:!"), tested)...)
 		}
 	}
 	return proofs
@@ -62,7 +67,7 @@ func citedWord(rest string) string {
 		return match[1]
 	}
 	word, _, _ := strings.Cut(rest, " ")
-	return strings.TrimRight(word, ".,;:!)]")
+	return strings.TrimRight(word, `.,;:!)]"'”’`)
 }
 
 func (e *evaluation) checks() []pull.Check {
@@ -80,6 +85,14 @@ func (e *evaluation) citedCheck(rest string) string {
 		n := len(check.Name)
 		if n > len(name) && n <= len(rest) && strings.EqualFold(rest[:n], check.Name) && citedWord("x"+rest[n:]) == "x" {
 			name = check.Name
+		}
+	}
+	// Among the jobs of a matrix, a bracket after the name picks one.
+	if len(rest) > len(name) && strings.HasPrefix(rest[len(name):], " (") && slices.ContainsFunc(e.checks(), func(check pull.Check) bool {
+		return strings.HasPrefix(strings.ToLower(check.Name), strings.ToLower(name)+" (")
+	}) {
+		if end := strings.Index(rest[len(name):], ")"); end >= 0 {
+			return rest[:len(name)+end+1]
 		}
 	}
 	return name
@@ -105,19 +118,23 @@ func badness(outcome pull.Outcome) int {
 	return slices.Index([]pull.Outcome{pull.Succeeded, pull.Running, pull.Absent, pull.Unsuccessful}, outcome)
 }
 
-func (e *evaluation) proveCheck(name string) Proof {
+func (e *evaluation) proveCheck(name string, tested pull.SHA) Proof {
 	found := pull.Check{Name: name, Commit: e.pr.Head, Outcome: pull.Absent}
 	for _, check := range e.checks() {
 		if strings.EqualFold(check.Name, name) && (found.Outcome == pull.Absent || badness(check.Outcome) > badness(found.Outcome)) {
 			found = check
 		}
 	}
-	return e.judgeCheck("check", found)
+	proof := e.judgeCheck("check", found, tested)
+	if found.Outcome == pull.Absent && tested != e.pr.Head {
+		proof.Outcome = pull.Running // it ran before the rebase, and is expected again
+	}
+	return proof
 }
 
-func (e *evaluation) judgeCheck(kind string, check pull.Check) Proof {
+func (e *evaluation) judgeCheck(kind string, check pull.Check, tested pull.SHA) Proof {
 	name := fmt.Sprintf("%s `%s`", kind, noCode(clip(check.Name, maxName)))
-	if check.Outcome != pull.Absent && check.Commit != e.pr.Head {
+	if check.Outcome != pull.Absent && check.Commit != e.pr.Head && check.Commit != tested {
 		return Proof{pull.Unsuccessful, fmt.Sprintf("%s ran on `%s`, not on the head", name, check.Commit.Short())}
 	}
 	e.cite(check.Name)
@@ -144,12 +161,12 @@ func (e *evaluation) proveFile(file string) Proof {
 }
 
 // proveLink looks up a page of this repository, given by the part of its address after the name.
-func (e *evaluation) proveLink(page string) []Proof {
+func (e *evaluation) proveLink(page string, tested pull.SHA) []Proof {
 	if match := checkRunLink.FindStringSubmatch(page); match != nil {
-		return []Proof{e.proveRun("check", match[1], false)}
+		return []Proof{e.proveRun("check", match[1], false, tested)}
 	}
 	if match := runLink.FindStringSubmatch(page); match != nil {
-		return []Proof{e.proveRun("run", match[1], true)}
+		return []Proof{e.proveRun("run", match[1], true, tested)}
 	}
 	match := fileLink.FindStringSubmatch(page)
 	if match == nil {
@@ -168,13 +185,13 @@ func (e *evaluation) proveLink(page string) []Proof {
 	switch {
 	case file == "":
 		return nil
-	case commitDigits.MatchString(ref) && strings.HasPrefix(string(e.pr.Head), ref):
+	case commitDigits.MatchString(ref) && (strings.HasPrefix(string(e.pr.Head), ref) || strings.HasPrefix(string(tested), ref)):
 		return []Proof{e.proveFile(file)}
 	}
 	return []Proof{{pull.Unsuccessful, fmt.Sprintf("the link to `%s` is to another commit than the head", noCode(clip(file, maxName)))}}
 }
 
-func (e *evaluation) proveRun(kind, digits string, workflow bool) Proof {
+func (e *evaluation) proveRun(kind, digits string, workflow bool, tested pull.SHA) Proof {
 	number, _ := strconv.ParseInt(digits, 10, 64)
 	id := pull.RunID{Workflow: workflow, ID: number}
 	check, known := e.pr.Facts.Runs[id]
@@ -185,5 +202,5 @@ func (e *evaluation) proveRun(kind, digits string, workflow bool) Proof {
 		return Proof{pull.Absent, fmt.Sprintf("%s %s does not exist in this repository", kind, digits)}
 	}
 	check.Name = cmp.Or(check.Name, digits)
-	return e.judgeCheck(kind, check)
+	return e.judgeCheck(kind, check, tested)
 }

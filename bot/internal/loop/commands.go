@@ -85,7 +85,7 @@ func (e *evaluation) readCommands(text pull.Comment) {
 				e.ignore(text, "This command was refused: "+refusal)
 			}
 		}
-		if !slices.Contains(text.Reactions, reaction) {
+		if len(text.Reactions) == 0 {
 			e.out.Reactions = append(e.out.Reactions, Answer{To: text, Reaction: reaction})
 		}
 	})
@@ -101,6 +101,8 @@ func (e *evaluation) obey(text pull.Comment, key string, c command) (refusal str
 		return ""
 	case text.Edited():
 		return "an edited command is void. Post it again as a new comment."
+	case strings.HasPrefix(c.rest, "?"):
+		return "it reads as a question. Post it again without the question mark."
 	case c.inCode:
 		return "it is set as code. Post it again without the backticks."
 	case c.verb == "recheck":
@@ -165,7 +167,7 @@ func (e *evaluation) override(args string, at time.Time) (*record.Decision, pull
 			return nil, "", fmt.Sprintf("`%s` is not one commit of this pull request. %s", pull.SHA(match[1]).Short(), again)
 		}
 	}
-	if args == "" {
+	if len(wordSet(args)) == 0 {
 		return nil, "", "an override needs a reason. Post it again with one."
 	}
 	if commit == "" {
@@ -173,6 +175,9 @@ func (e *evaluation) override(args string, at time.Time) (*record.Decision, pull
 		if commit, proven = e.provenHead(at); !proven {
 			return nil, "", "nothing proves that the head had arrived before it was posted. " + again
 		}
+	}
+	if commit != e.pr.Head {
+		return nil, "", fmt.Sprintf("it is for `%s`, which is no longer the head. Look at the head. %s", commit.Short(), again)
 	}
 	return &record.Decision{Action: record.Override, Reason: clip(args, maxParagraph)}, commit, ""
 }

@@ -4,7 +4,7 @@
 // An evaluation runs one way:
 //
 //  1. recall the record from the summary comment (witness.go), and place the heads in time (heads.go);
-//  2. read every text, and see which recorded documents still stand (reading.go);
+//  2. read every text, and see which recorded documents still stand (reading.go, keeping.go);
 //  3. replay the record's log into tasks and counts (tally.go);
 //  4. enter what is new, oldest first (verdict.go, gate.go, commands.go, boxes.go);
 //  5. start the agents that the new entries call for (routing.go);
@@ -44,6 +44,8 @@ type evaluation struct {
 	entries map[entryID]*record.Entry
 	// standing holds the entries whose text is still there and, for those that pass, still counts.
 	standing map[*record.Entry]*posting
+	// overwritten holds the PASSes that are gone, yet still close what they closed.
+	overwritten map[*record.Entry]bool
 	// evidence is what was looked up for the passing documents on the head.
 	evidence map[*record.Entry][]Evidence
 	// arrivals are the new things to enter.
@@ -71,12 +73,13 @@ type arrival struct {
 // Needs say what to look up before deciding again. The agents apply where the configuration declares none.
 func Decide(pr *pull.Snapshot, seen pull.Observations, agents ...routing.Agent) Decision {
 	e := &evaluation{
-		pr:       pr,
-		seen:     seen,
-		entries:  map[entryID]*record.Entry{},
-		standing: map[*record.Entry]*posting{},
-		tally:    tally{spent: map[string]routing.Money{}},
-		evidence: map[*record.Entry][]Evidence{},
+		pr:          pr,
+		seen:        seen,
+		entries:     map[entryID]*record.Entry{},
+		standing:    map[*record.Entry]*posting{},
+		tally:       tally{spent: map[string]routing.Money{}},
+		overwritten: map[*record.Entry]bool{},
+		evidence:    map[*record.Entry][]Evidence{},
 	}
 	e.config, e.configErr = readConfig(pr.Config)
 	if e.agents = e.config.Agents; len(e.agents) == 0 {
@@ -95,16 +98,18 @@ func Decide(pr *pull.Snapshot, seen pull.Observations, agents ...routing.Agent) 
 	e.measureHead()
 
 	e.readTexts()
+	e.noteOverwrittenPasses()
 	for _, entry := range e.record.Log {
 		e.count(entry)
 	}
+	e.readBoxes()
 	slices.SortStableFunc(e.arrivals, func(a, b arrival) int { return a.at.Compare(b.at) })
 	for _, arrival := range e.arrivals {
 		arrival.enter()
 	}
+	e.noteOverwrittenPasses() // those just entered too, so that the next run finds the record as it would write it
 	e.rebuildIfChanged()
 	e.escalateIfOverdue()
-	e.readBoxes()
 	e.route()
 
 	e.conclude()
@@ -152,6 +157,7 @@ func (e *evaluation) conclude() {
 	out.Evidence = e.citedEvidence()
 	out.Handoffs = Handoffs{Thread: e.currentThread(), Scopes: e.scopes(), Criteria: e.acceptanceCriteria()}
 	out.Runs, out.Spent = e.tally.runs, e.tally.spent
+	out.Crew = e.crew()
 	out.Attempt = e.tally.worstCount()
 	out.Decisions = e.tally.decisions
 	out.Escalation = e.escalationView()

@@ -28,6 +28,8 @@ type Decision struct {
 	// Attempt is the highest count of failed attempts on any task.
 	Attempt int
 	Tasks   []Task
+	// Holders are the reviewers whose hold on the head belongs to no task.
+	Holders []Reviewer
 	// Awaited are the required roles that have not passed the head.
 	Awaited []config.RequiredReviewer
 	Gates   []Gate
@@ -42,6 +44,7 @@ type Decision struct {
 	// Runs are all the agents' runs, made or withheld, and Spent is what each agent has spent here.
 	Runs     []*record.Entry
 	Spent    map[string]routing.Money
+	Crew     Crew
 	Warnings []Note
 	Ignored  []Note
 
@@ -117,10 +120,14 @@ type Note struct {
 type Task struct {
 	ID, Title     string
 	Failed, Limit int
+	// Left is the number of further failures at which it escalates, which failures of other tasks can lower.
+	Left int
 	// Verdicts are its verdicts in order, withdrawn PASSes left out.
 	Verdicts []*record.Entry
 	// Open are the FAILs and holds that no PASS has answered.
 	Open []*record.Entry
+	// Fails are the open FAILs whose findings are to be fixed now.
+	Fails []*record.Entry
 	// Closers must each post a PASS before the task is closed. A zero Closer is any reviewer.
 	Closers []Reviewer
 }

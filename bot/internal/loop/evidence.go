@@ -28,13 +28,13 @@ func (v Evidence) Outcome() pull.Outcome {
 
 // evidenceOf looks up what a passing document cites: a line for each item or row, in order, and then one
 // for each configured check that matched no row by name.
-func (e *evaluation) evidenceOf(p *posting) []Evidence {
+func (e *evaluation) evidenceOf(p *posting, tested pull.SHA) []Evidence {
 	var lines []Evidence
 	cited := 0
 	add := func(name, text string) {
 		line := Evidence{Text: clip(name, maxName)}
 		if cited <= maxCitations {
-			line.Proofs = e.lookUp(text)
+			line.Proofs = e.lookUp(text, tested)
 		}
 		cited += len(line.Proofs)
 		lines = append(lines, line)
@@ -58,7 +58,7 @@ func (e *evaluation) evidenceOf(p *posting) []Evidence {
 			if i < 0 {
 				i, lines = len(lines), append(lines, Evidence{Text: required.Name})
 			}
-			if proof := e.proveCheck(required.Check); !slices.Contains(lines[i].Proofs, proof) {
+			if proof := e.proveCheck(required.Check, tested); !slices.Contains(lines[i].Proofs, proof) {
 				lines[i].Proofs = append(lines[i].Proofs, proof)
 			}
 		}
@@ -75,13 +75,13 @@ func (e *evaluation) proven(entry *record.Entry, p *posting) bool {
 	if !e.onHead(entry) {
 		return !entry.Unproven
 	}
-	lines := e.evidenceOf(p)
+	lines := e.evidenceOf(p, entry.Commit)
 	e.evidence[entry] = lines
-	if entry.Commit != e.pr.Head {
-		return len(entry.Disproved) == 0 // carried over: its checks have yet to run again, and it waits for them
-	}
 	entry.Disproved = unmet(lines, pull.Absent, pull.Unsuccessful)
-	entry.Unproven = len(entry.Disproved)+len(unmet(lines, pull.Running)) > 0
+	// What held on its own commit is not undone by waiting for a rebased head's checks.
+	if wanting := len(entry.Disproved)+len(unmet(lines, pull.Running)) > 0; !wanting || entry.Commit == e.pr.Head {
+		entry.Unproven = wanting
+	}
 	return len(entry.Disproved) == 0
 }
 
@@ -103,7 +103,7 @@ func (e *evaluation) awaitedEvidence(entry *record.Entry) []string {
 	if !e.coversHead(entry) {
 		return nil
 	}
-	return unmet(e.evidence[entry], pull.Running, pull.Absent, pull.Unsuccessful)
+	return unmet(e.evidence[entry], pull.Running)
 }
 
 // evidenceReasons blocks on evidence that is false, and waits for evidence that is not in yet.

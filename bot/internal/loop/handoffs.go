@@ -30,7 +30,7 @@ func (e *evaluation) readHandoff(p *posting) {
 	describe := func(entry *record.Entry) {
 		entry.Errors = errorsOf(p)
 		handoff := entry.Handoff
-		handoff.Complete, handoff.Chain = h.Complete, h.Chain
+		handoff.Complete, handoff.Chain, handoff.InHasProse = h.Complete, h.Chain, h.InHasProse
 		handoff.Why, handoff.Carry = clip(h.Why, maxSentence), clip(h.Carry, maxCarry)
 		handoff.MustPass, handoff.EvidenceRequired = clip(h.MustPass, maxSentence), clip(h.EvidenceRequired, maxSentence)
 		handoff.Sequence, handoff.Criteria = clipAll(h.Sequence, maxFiles, maxName), clipAll(h.Criteria, maxRows, maxSentence)
@@ -43,69 +43,36 @@ func (e *evaluation) readHandoff(p *posting) {
 		entry.Commit = e.bindBlock(p)
 		entry.Handoff = &record.Handoff{
 			From: clip(h.From, maxName), To: clipAll(h.To, maxFiles, maxName),
-			Scoped: h.Shape == verdicts.ShapeScoped || len(h.In)+len(h.Out) > 0, In: h.In, Out: h.Out, Depth: h.Depth,
+			Scoped: h.Shape == verdicts.ShapeScoped || h.HasScope, HasScope: h.HasScope, Depth: h.Depth,
+			In: h.In, Out: h.Out,
 			ByMaintainer: len(e.tally.thread) > 0 && e.maintainer(entry.By),
 		}
 		describe(entry)
 	}, e.enter)
 }
 
-// agreed returns the handoffs that set a term and have not been replaced by a later one that sets it too.
-// Only the same sender, or a maintainer, can replace one: neither a deletion nor anyone else's handoff does.
-func (e *evaluation) agreed(sets func(*record.Handoff) bool) []*record.Entry {
-	setting := slices.DeleteFunc(slices.Clone(e.tally.thread), func(entry *record.Entry) bool {
-		return entry.Handoff == nil || !sets(entry.Handoff)
-	})
+// agreed returns those of the handoffs that set a term and that no later one has replaced. Only the same
+// sender or a maintainer can replace one: neither a deletion nor anyone else's handoff does.
+func (e *evaluation) agreed(sets func(*record.Entry) bool) []*record.Entry {
+	setting := slices.DeleteFunc(slices.Clone(e.tally.thread), func(entry *record.Entry) bool { return entry.Handoff == nil || !sets(entry) })
 	return slices.DeleteFunc(slices.Clone(setting), func(entry *record.Entry) bool {
 		return slices.ContainsFunc(setting, func(other *record.Entry) bool {
-			return other.Handoff.Authentic && e.follows(other, entry) && (other.Handoff.ByMaintainer || sameSender(other, entry))
+			// A handoff to another agent is the next piece of work, not a change of mind.
+			sameWork := len(entry.Handoff.To) == 0 || other.Source == entry.Source && e.standing[entry] == nil ||
+				slices.ContainsFunc(entry.Handoff.To, func(to string) bool { return addressedTo(other, to) })
+			overrules := other.Handoff.ByMaintainer && (sameWork || !other.By.Is(e.pr.Author) && !sameSender(other, entry))
+			return other.Handoff.Authentic && e.follows(other, entry) && (overrules || sameWork && sameSender(other, entry))
 		})
 	})
+}
+
+func addressedTo(handoff *record.Entry, agent string) bool {
+	return slices.ContainsFunc(handoff.Handoff.To, func(to string) bool { return slug(to) == slug(agent) })
 }
 
 // sameSender reports whether a is from the sender of b. Agents that share an account are told apart by their From.
 func sameSender(a, b *record.Entry) bool {
 	return a.By.Is(b.By) && (a.Handoff == nil || b.Handoff == nil || b.Handoff.From == "" || slug(a.Handoff.From) == slug(b.Handoff.From))
-}
-
-func (e *evaluation) scopes() []*record.Entry {
-	return slices.DeleteFunc(e.agreed(func(h *record.Handoff) bool { return h.Scoped }), func(entry *record.Entry) bool {
-		return len(entry.Handoff.In)+len(entry.Handoff.Out) == 0
-	})
-}
-
-func (e *evaluation) checkScopes() {
-	scopes := e.scopes()
-	if len(scopes) == 0 || e.level(verdicts.RuleOutOfScope) == verdicts.Off && e.level(verdicts.RuleBeyondScope) == verdicts.Off {
-		return
-	}
-	files := e.files()
-	if files.Cut {
-		e.broken = append(e.broken, Reason{
-			State: pull.Failure, Cause: RuleBroken, Source: scopes[0].Source,
-			Brief: "The scope cannot be checked: GitHub lists only 3,000 files. Split this pull request, or have a maintainer override.",
-			Why:   "A handoff sets a scope, and it cannot be checked: GitHub's list of the changed files is cut short at 3,000.",
-			Next:  "Split the pull request, or a maintainer comments `/qa override` with a reason.",
-		})
-	}
-	for _, scope := range scopes {
-		// Handoffs that are posted together divide the work, so what one puts out another may have in.
-		var in, given []string
-		for _, other := range scopes {
-			if other != scope && other.Source == scope.Source && e.standing[other] != nil && e.standing[scope] != nil {
-				given = append(given, other.Handoff.In...)
-			} else if other != scope && len(scope.Handoff.In) > 0 && !e.follows(other, scope) {
-				in = append(in, other.Handoff.In...) // a nested task adds to what its sender was already changing
-			}
-		}
-		paths := contract.Outside(given, files.Paths())
-		for _, breach := range contract.Scope(scope.Handoff.In, scope.Handoff.Out, paths) {
-			if breach.Rule == verdicts.RuleBeyondScope {
-				breach.Paths = contract.Outside(in, breach.Paths)
-			}
-			e.flagBreaches(scope, breach)
-		}
-	}
 }
 
 // acceptanceCriteria matches the agreed criteria to what the PASSes on the head say they verified.
@@ -117,7 +84,7 @@ func (e *evaluation) acceptanceCriteria() []Criterion {
 		}
 	}
 	var criteria []Criterion
-	for _, entry := range e.agreed(func(h *record.Handoff) bool { return len(h.Criteria) > 0 }) {
+	for _, entry := range e.agreed(func(entry *record.Entry) bool { return len(entry.Handoff.Criteria) > 0 }) {
 		for _, text := range entry.Handoff.Criteria {
 			words := wordSet(text)
 			criterion := Criterion{text, slices.ContainsFunc(verified, func(line map[string]bool) bool {

@@ -40,7 +40,7 @@ func (p *posting) id() entryID {
 		parts = append(parts, phases(p.Gate))
 	}
 	if h := p.Handoff; h != nil {
-		parts = append(parts, fmt.Sprintf("%q %q %q %q %d", h.From, h.To, h.In, h.Out, h.Depth))
+		parts = append(parts, fmt.Sprintf("%q %q %q %q %v %d", h.From, h.To, h.In, h.Out, h.HasScope, h.Depth))
 	}
 	return entryID{p.text.Source, digest(parts...)}
 }
@@ -162,6 +162,10 @@ func (e *evaluation) readPosting(p *posting) {
 		e.refuse(p, "a verdict cannot be given in the description. A reviewer must post it as a comment.")
 		return
 	}
+	// Whoever writes a handoff into the description is its sender, or the author could lift its scope.
+	if p.Handoff != nil && p.text.Source.Place == pull.InDescription && p.text.Tampered() && p.text.Editor != "" {
+		p.text.Author = p.text.Editor
+	}
 	// Trust is asked once for what blocks, so that losing access unblocks nothing.
 	if e.entries[p.id()] == nil && !e.trusted(p.text.Author) {
 		e.refuse(p, e.whyUntrusted(p.text.Author))
@@ -179,67 +183,6 @@ func (e *evaluation) readPosting(p *posting) {
 	case verdicts.KindReturn:
 		e.readReturn(p)
 	}
-}
-
-// keep makes sure that the record holds p. If it is new, then in its turn create fills in its entry, and
-// enter adds that to the log. While p is the text as its author last left it, update runs on the entry too.
-func (e *evaluation) keep(p *posting, update, create, enter func(*record.Entry)) {
-	id := p.id()
-	refresh := func(entry *record.Entry) {
-		if p.current && !p.text.Tampered() && p.text.Author != "" {
-			entry.By, entry.Cost = p.text.Author, max(entry.Cost, p.Cost) // accounts can be renamed
-			update(entry)
-		}
-	}
-	if entry := e.entries[id]; entry != nil {
-		refresh(entry)
-		return
-	}
-	e.later(p.writtenAt(), func() {
-		if entry := e.entries[id]; entry != nil {
-			refresh(entry)
-			return
-		}
-		entry := &record.Entry{At: e.saidAt(p), By: p.text.Author, Source: id.source, Key: id.key, Agent: e.agentOf(p), Cost: p.Cost}
-		create(entry)
-		refresh(entry)
-		enter(entry)
-	})
-}
-
-// saidAt is a new document's place in time. An edit may be a mere rewording, so it moves a passing
-// document forward only where the record shows that the text said something else before.
-func (e *evaluation) saidAt(p *posting) time.Time {
-	if p.Result == verdicts.Pass && p.text.Edited() && p.text.Source.Place != pull.InDescription &&
-		!slices.ContainsFunc(e.record.Log, func(entry *record.Entry) bool {
-			return entry.Source == p.text.Source && e.standing[entry] == nil
-		}) {
-		return p.text.CreatedAt
-	}
-	return p.writtenAt()
-}
-
-// judgePass returns the commit that a passing document counts for, or else why it does not count.
-func (e *evaluation) judgePass(p *posting) (sha pull.SHA, refusal string) {
-	author := p.text.Author
-	if p.text.Tampered() {
-		return "", fmt.Sprintf("it was edited by %s, who did not write it. Its author must post it again.", who(p.text.Editor))
-	}
-	if recorded := e.entries[p.id()]; recorded != nil && recorded.Commit != "" {
-		sha = recorded.Commit
-		if !e.onHead(recorded) {
-			return sha, ""
-		}
-	}
-	switch {
-	case !e.trusted(author):
-		return "", e.whyUntrusted(author)
-	case e.ownWork(author):
-		return "", e.whyNotOwnWork(author)
-	case sha != "" && (p.Commit != "" || !e.config.Verdicts.RequireCommit):
-		return sha, ""
-	}
-	return e.bindPass(p)
 }
 
 // refuse lists a document as ignored. why completes "This PASS does not count: ".

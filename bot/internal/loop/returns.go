@@ -14,7 +14,7 @@ import (
 func (e *evaluation) readReturn(p *posting) {
 	describe := func(entry *record.Entry) {
 		entry.Errors = errorsOf(p)
-		entry.Return = &record.Return{Status: p.Result, Blockers: clipAll(p.Return.Blockers, maxErrors, maxSentence)}
+		entry.Return = &record.Return{Status: p.Result, Role: clip(p.Role, maxName), Blockers: clipAll(p.Return.Blockers, maxErrors, maxSentence)}
 	}
 	e.keep(p, func(entry *record.Entry) {
 		describe(entry)
@@ -29,13 +29,16 @@ func waits(entry *record.Entry) bool {
 	return entry.Return != nil && (entry.Return.Status == verdicts.Blocked || entry.Return.Status == verdicts.NeedsContext)
 }
 
-// latestReturns returns each account's latest return on the head. One that was deleted takes back nothing.
+// latestReturns returns each agent's latest return on the head. One that was deleted takes back nothing.
 func (e *evaluation) latestReturns() []*record.Entry {
 	returns := slices.DeleteFunc(slices.Clone(e.tally.thread), func(entry *record.Entry) bool {
 		return entry.Return == nil || e.standing[entry] == nil && !waits(entry) || !e.onHead(entry)
 	})
 	return slices.DeleteFunc(slices.Clone(returns), func(entry *record.Entry) bool {
-		return slices.ContainsFunc(returns, func(other *record.Entry) bool { return other.By.Is(entry.By) && e.follows(other, entry) })
+		return slices.ContainsFunc(returns, func(other *record.Entry) bool {
+			a, b := slug(other.Return.Role), slug(entry.Return.Role)
+			return other.By.Is(entry.By) && (a == b || a == "" || b == "") && e.follows(other, entry)
+		})
 	})
 }
 

@@ -25,15 +25,17 @@ func (e *evaluation) reviewerOf(entry *record.Entry) Reviewer {
 	for _, required := range reviewers.Required {
 		if slug(required.Role) == slug(entry.Verdict.Role) {
 			reviewer.Role = required.Role
-			return reviewer
 		}
 		if listed(required.From, entry.By) {
 			namedBy = append(namedBy, required.Role)
 		}
 	}
-	// A bot that counts only because one role names it can speak in no other.
-	if len(namedBy) == 1 && entry.By.Bot() && !listed(reviewers.Allow, entry.By) {
-		reviewer.Role = namedBy[0]
+	// A bot that counts only because roles name it can speak in no other.
+	if len(namedBy) > 0 && entry.By.Bot() && !listed(reviewers.Allow, entry.By) && !slices.Contains(namedBy, reviewer.Role) {
+		reviewer.Role = ""
+		if len(namedBy) == 1 {
+			reviewer.Role = namedBy[0]
+		}
 	}
 	return reviewer
 }

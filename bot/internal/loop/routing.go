@@ -29,7 +29,7 @@ func (e *evaluation) route() {
 	// Routing adds to the log, and an escalation that it adds must be routed too.
 	for i := 0; i < len(e.record.Log) || live && e.routePush(); i++ {
 		entry := e.record.Log[i]
-		if !entry.Unrouted || live && entry.Unproven && e.onHead(entry) {
+		if !entry.Unrouted || live && e.unfinished(entry) {
 			continue
 		}
 		entry.Unrouted = false
@@ -37,6 +37,15 @@ func (e *evaluation) route() {
 			e.routeEntry(entry)
 		}
 	}
+}
+
+// unfinished reports whether a document may yet come to start something: its evidence is awaited, or it
+// is a handoff that its author was told to correct.
+func (e *evaluation) unfinished(entry *record.Entry) bool {
+	if h := entry.Handoff; h != nil {
+		return e.standing[entry] != nil && !e.replaced(entry) && (!h.Complete || len(entry.Errors) > 0 || e.outOfStep(entry))
+	}
+	return entry.Unproven && e.onHead(entry)
 }
 
 func (e *evaluation) routeEntry(entry *record.Entry) {
@@ -55,15 +64,30 @@ func (e *evaluation) routeEntry(entry *record.Entry) {
 				e.handOff(entry, byGate, entry.Agent, next.Name)
 			}
 		}
-	case e.standing[entry] == nil || len(entry.Errors) > 0 || entry.Commit != e.pr.Head:
+	case e.standing[entry] == nil || len(entry.Errors) > 0:
 	case entry.Return != nil && slices.Contains(e.latestReturns(), entry):
 		e.fire(entry, string(entry.Return.Status))
-	case entry.Handoff != nil && entry.Handoff.Complete && !e.replaced(entry) && !e.outOfStep(entry):
-		from := entry.Agent
-		if sender := e.agentNamed(entry.Handoff.From); sender != nil {
-			from = sender.Name
-		}
-		for _, to := range entry.Handoff.To {
+	case entry.Handoff != nil && entry.Handoff.Complete && !e.outOfStep(entry):
+		e.routeHandoff(entry)
+	}
+}
+
+// routeHandoff starts those that a handoff names. One that is read late starts nobody who has acted on it
+// already, and one from long ago, as in a thread that is older than qaloop's record, nobody at all.
+func (e *evaluation) routeHandoff(entry *record.Entry) {
+	if entry.Commit != e.pr.Head && e.pr.ReadAt.Sub(e.standing[entry].writtenAt()) > routing.Day {
+		return
+	}
+	from := entry.Agent
+	if sender := e.agentNamed(entry.Handoff.From); sender != nil {
+		from = sender.Name
+	}
+	for _, to := range entry.Handoff.To {
+		overtaken := slices.ContainsFunc(e.record.Log, func(other *record.Entry) bool {
+			again := other.Handoff != nil && sameSender(other, entry) && addressedTo(other, to)
+			return (again || other.Agent != "" && slug(other.Agent) == slug(to)) && e.follows(other, entry)
+		})
+		if !overtaken {
 			e.handOff(entry, byHandoff, from, to)
 		}
 	}
@@ -180,7 +204,7 @@ func (e *evaluation) requestAgain(entry *record.Entry) {
 }
 
 // routePush starts one agent that a new head calls for, and reports whether there was one. A head that the
-// agent has spoken on, or that is the same change as one it has, needs no run.
+// agent has spoken on, or that is the same change as one it has passed, needs no run.
 func (e *evaluation) routePush() bool {
 	if e.tally.escalation != nil {
 		return false
@@ -194,7 +218,12 @@ func (e *evaluation) routePush() bool {
 				recent := !entry.At.Before(e.pr.ReadAt) || !e.retargetedSince(entry.At.Add(time.Second))
 				return entry.Run.Agent == agent.Name && entry.Commit == e.pr.Head && recent
 			}
-			return entry.Agent == agent.Name && entry.Verdict != nil && e.onHead(entry) && !e.retargetedSince(entry.At)
+			if entry.Rebuilt != nil {
+				// The lost record may have held a run for this head.
+				return slices.Contains(entry.Rebuilt.Labels, routedLabel) && !entry.At.Before(e.heads.current().By)
+			}
+			return entry.Agent == agent.Name && entry.Verdict != nil && !e.retargetedSince(entry.At) &&
+				(entry.Commit == e.pr.Head || entry.Verdict.Result == verdicts.Pass && e.coversHead(entry))
 		})
 		if !served {
 			e.request(nil, record.Run{Agent: agent.Name, Verdict: byPush}, 0)
@@ -212,6 +241,15 @@ func (e *evaluation) rerun(name string) (*record.Rerun, string) {
 		return nil, "no agents are configured here."
 	case agent == nil:
 		return nil, fmt.Sprintf("no agent has that name. Post it again with one of %s.", e.agentNames())
+	}
+	usage, last := e.usage(agent, ""), e.lastRun(agent.Name, (*record.Run).Counts)
+	switch exhausted := agent.Exhausted(usage.Today, usage.Spent); {
+	case agent.Start.Way == "":
+		return nil, fmt.Sprintf("`%s` has no `start` in its configuration. Add one first.", agent.Name)
+	case exhausted != "":
+		return nil, exhausted + ". Raise that limit first."
+	case usage.Running && last.Run.State != record.Unconfirmed:
+		return nil, fmt.Sprintf("`%s` is already running. Post it again after its timeout of %s.", agent.Name, agent.Timeout)
 	}
 	if last := e.lastRun(agent.Name, anyRun); e.tally.escalation != nil && (last == nil || last.Run.Verdict != routing.Escalated) {
 		return nil, "this pull request is escalated, so a maintainer must decide first."

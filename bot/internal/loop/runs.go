@@ -28,6 +28,10 @@ func (e *evaluation) request(cause *record.Entry, run record.Run, cooldown time.
 	}
 	run.Agent, run.Cause = agent.Name, slices.Index(e.record.Log, cause)+1
 	run.ID = fmt.Sprintf("%d-%d-%s-%s", e.pr.Ref.Number, len(e.tally.runs)+1, agent.Name, e.pr.Head.Short())
+	// A rebuilt record counts from 1 again.
+	if i := slices.IndexFunc(e.record.Log, func(entry *record.Entry) bool { return entry.Rebuilt != nil }); i >= 0 {
+		run.ID += fmt.Sprintf("-%x", e.record.Log[i].At.Unix())
+	}
 	refusal := routing.Check(routing.Request{To: *agent, Depth: run.Depth, Cooldown: cooldown},
 		e.usage(agent, run.From), e.config.Handoffs.MaxChain, e.pr.ReadAt)
 	started := e.runsSinceDecision()
@@ -82,6 +86,30 @@ func (e *evaluation) running(agent *routing.Agent) bool {
 		}
 	}
 	return false
+}
+
+// A Crew is the agents that qaloop can start, and the runs that have not ended.
+type Crew struct {
+	Startable []string
+	running   []*record.Entry
+}
+
+// Idle reports whether no agent is known to be at work. It heeds how the decision's own starts went.
+func (c Crew) Idle() bool {
+	return !slices.ContainsFunc(c.running, func(entry *record.Entry) bool { return entry.Run.Counts() && entry.Run.State != record.Unconfirmed })
+}
+
+func (e *evaluation) crew() Crew {
+	var crew Crew
+	for _, agent := range e.agents {
+		if e.running(&agent) {
+			crew.running = append(crew.running, e.lastRun(agent.Name, (*record.Run).Counts))
+		}
+		if agent.Start.Way != "" {
+			crew.Startable = append(crew.Startable, agent.Name)
+		}
+	}
+	return crew
 }
 
 // lastRun returns the agent's latest run on this head that matches, or nil.

@@ -150,6 +150,7 @@ func (e *evaluation) holdReasons() []Reason {
 		})
 		if !spokeAgain {
 			reasons = append(reasons, e.held(hold))
+			e.out.Holders = append(e.out.Holders, e.reviewerOf(hold))
 		}
 	}
 	return reasons
@@ -169,7 +170,7 @@ func subject(t *task) string {
 
 func (e *evaluation) failed(t *task, fail *record.Entry) Reason {
 	limit := e.limit(t.granted)
-	left := min(limit-t.failed, e.limit(e.tally.streakGranted)-e.tally.streakLength())
+	left := e.attemptsLeft(t)
 	outlook := "One more failure escalates."
 	if left > 1 {
 		outlook = fmt.Sprintf("%d attempts are left.", left)
@@ -184,7 +185,9 @@ func (e *evaluation) failed(t *task, fail *record.Entry) Reason {
 		reason.Next = "Fix what the verdict describes and push. " + outlook
 	}
 	reason.Why += e.carriedNote(fail)
-	if e.standing[fail] == nil {
+	if fail.Editor != "" {
+		reason.Why += fmt.Sprintf(" That is the comment as %s edited it.", who(fail.Editor))
+	} else if e.standing[fail] == nil {
 		reason.Why += " Its text was since changed or removed, which does not withdraw it."
 	}
 	return reason
@@ -203,7 +206,7 @@ func (e *evaluation) held(hold *record.Entry) Reason {
 		State: pull.Pending, Cause: Held, Source: hold.Source,
 		Brief: fmt.Sprintf("The latest verdict %s. Its reviewer must post a plain PASS or FAIL.", what),
 		Why:   fmt.Sprintf("The latest verdict of %s on `%s` %s. It spends no attempt.", who(hold.By), hold.Commit.Short(), what),
-		Next:  fmt.Sprintf("Settle what it raises; then %s posts a plain PASS or FAIL.", who(hold.By)),
+		Next:  fmt.Sprintf("Settle what it raises; then %s posts a plain PASS or FAIL. Otherwise it ends when a change is pushed.", who(hold.By)),
 	}
 	for _, err := range hold.Errors {
 		reason.Details = append(reason.Details, diagnosis(err.Rule, err.Line, err.Message))
@@ -237,7 +240,7 @@ func (e *evaluation) noPass() Reason {
 	}
 	for _, t := range e.tally.activeTasks() {
 		for _, pass := range t.passes {
-			if pass.Source.ID >= latest.Source.ID {
+			if e.standing[pass] != nil && pass.Source.ID >= latest.Source.ID {
 				latest = Note{Source: pass.Source, Text: "The last PASS is stale: " + e.whyStale(pass) + "."}
 			}
 		}

@@ -118,7 +118,7 @@ func (e *evaluation) countVerdict(entry *record.Entry) {
 }
 
 func (e *evaluation) countPass(t *task, pass *record.Entry) {
-	if e.standing[pass] == nil {
+	if e.standing[pass] == nil && !e.overwritten[pass] {
 		return
 	}
 	t.verdicts, t.passes = append(t.verdicts, pass), append(t.passes, pass)
@@ -143,7 +143,11 @@ func (e *evaluation) countDecision(entry *record.Entry) {
 	case record.Override:
 		t.override = entry
 	case record.DropTask:
-		t.task(decision.Task).dropped = true
+		// A reviewer who reasserts a FAIL after the drop takes the task up again.
+		dropped := t.task(decision.Task)
+		if dropped.dropped = !slices.ContainsFunc(dropped.open, func(open *record.Entry) bool { return open.At.After(entry.At) }); !dropped.dropped {
+			return
+		}
 		t.streak = slices.DeleteFunc(t.streak, func(fail *record.Entry) bool { return fail.Verdict.Tasks[0] == decision.Task })
 		if t.escalation == nil {
 			return
@@ -153,7 +157,7 @@ func (e *evaluation) countDecision(entry *record.Entry) {
 			t.escalation = nil
 		}
 	case record.DropGate:
-		t.gates = slices.DeleteFunc(t.gates, func(gate *record.Entry) bool { return gate.Gate.Phases == decision.Phases })
+		t.gates = slices.DeleteFunc(t.gates, func(gate *record.Entry) bool { return gate.Gate.Phases == decision.Phases && !gate.At.After(entry.At) })
 	}
 }
 

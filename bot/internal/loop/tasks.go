@@ -84,7 +84,9 @@ func (e *evaluation) tasksOf(entry *record.Entry) []*task {
 	if match := taskNamed(active, verdict.TaskID, verdict.Title); match != nil {
 		return []*task{match}
 	}
-	if !decisive && (verdict.Result != verdicts.Conditional || !named) {
+	// What follows "QA Verdict:" in a verdict with no result may be a misspelt result, not a title.
+	misspelt := verdict.TaskID == "" && slices.ContainsFunc(entry.Errors, func(err record.Error) bool { return err.Rule == verdicts.RuleUnknownResult })
+	if !decisive && (!named || misspelt) {
 		return nil
 	}
 	continued := e.continuedTasks(entry, active)
@@ -156,16 +158,41 @@ func (e *evaluation) taskViews() []Task {
 		if len(t.verdicts) == 0 {
 			continue
 		}
-		view := Task{ID: t.id, Title: t.title, Failed: t.failed, Limit: e.limit(t.granted), Verdicts: t.verdicts, Open: t.open}
+		view := Task{
+			ID: t.id, Title: t.title, Failed: t.failed, Limit: e.limit(t.granted), Left: e.attemptsLeft(t),
+			Verdicts: t.verdicts, Open: t.open, Fails: e.failsToFix(t),
+		}
 		for _, objection := range t.open {
-			if reviewer := e.reviewerOf(objection); e.onHead(objection) && !slices.Contains(view.Closers, reviewer) {
+			reviewer := e.reviewerOf(objection)
+			if e.onHead(objection) && !e.ownWork(objection.By) && !slices.Contains(view.Closers, reviewer) {
 				view.Closers = append(view.Closers, reviewer)
 			}
 		}
-		if len(t.open) > 0 && len(view.Closers) == 0 {
+		if len(t.open) > 0 && !slices.ContainsFunc(t.open, e.onHead) {
 			view.Closers = []Reviewer{{}}
 		}
 		views = append(views, view)
 	}
 	return views
+}
+
+// attemptsLeft is the number of further failures at which the pull request escalates, by either count.
+func (e *evaluation) attemptsLeft(t *task) int {
+	return max(1, min(e.limit(t.granted)-t.failed, e.limit(e.tally.streakGranted)-e.tally.streakLength()))
+}
+
+// failsToFix returns a task's open FAILs on the newest code that failed. Earlier rounds' findings were
+// either fixed or listed again.
+func (e *evaluation) failsToFix(t *task) []*record.Entry {
+	var fails []*record.Entry
+	for _, entry := range t.open {
+		switch {
+		case entry.Verdict.Result != verdicts.Fail:
+		case len(fails) > 0 && e.sameCode(entry.Commit, fails[0].Commit):
+			fails = append(fails, entry)
+		case len(fails) == 0 || !e.onHead(fails[0]) && !e.heads.older(entry.Commit, fails[0].Commit):
+			fails = []*record.Entry{entry}
+		}
+	}
+	return fails
 }

@@ -58,7 +58,6 @@ func describeVerdict(entry *record.Entry, p *posting) {
 		return
 	}
 	verdict := entry.Verdict
-	verdict.Digest = digest(p.Digest)
 	verdict.Findings, verdict.Trimmed = nil, max(0, len(p.Findings)-maxFindings)
 	for _, finding := range first(p.Findings, maxFindings) {
 		verdict.Findings = append(verdict.Findings, record.Finding{
@@ -87,11 +86,19 @@ func (e *evaluation) enterVerdict(entry *record.Entry) {
 		return
 	}
 
-	if last := tasks[0].lastAttempt(); len(last) > 0 && e.joins(entry, last) {
+	last, streak := tasks[0].lastAttempt(), e.tally.streak
+	reworded := slices.IndexFunc(tasks[0].verdicts, func(earlier *record.Entry) bool {
+		return earlier.Verdict.Result == verdicts.Fail && earlier.Source == entry.Source && earlier.Commit == entry.Commit &&
+			verdict.Stated <= max(earlier.Verdict.Stated, earlier.Verdict.Attempt)
+	})
+	switch {
+	case len(last) > 0 && e.joins(entry, last):
 		verdict.Attempt = failed
-	} else if len(last) > 0 {
+	case reworded >= 0:
+		verdict.Attempt = tasks[0].verdicts[reworded].Verdict.Attempt
+	case len(last) > 0:
 		verdict.Fixes = e.fixes(last[0].Commit, entry.Commit)
-	} else if streak := e.tally.streak; len(streak) > 0 {
+	case len(streak) > 0:
 		verdict.Fixes = e.fixes(streak[len(streak)-1].Commit, entry.Commit)
 	}
 	e.enter(entry)
@@ -103,16 +110,15 @@ func (e *evaluation) joins(fail *record.Entry, attempt []*record.Entry) bool {
 	if fail.Commit != attempt[0].Commit {
 		return false
 	}
-	number, sameText, sameComment, sameReviewer := 0, false, false, false
+	number, sameText, sameReviewer := 0, false, false
 	for _, earlier := range attempt {
 		number = max(number, earlier.Verdict.Stated)
-		sameText = sameText || earlier.Verdict.Digest == fail.Verdict.Digest
-		sameComment = sameComment || earlier.Source == fail.Source
+		sameText = sameText || earlier.Digest == fail.Digest
 		sameReviewer = sameReviewer || e.sameReviewer(earlier, fail)
 	}
 	number = cmp.Or(number, attempt[0].Verdict.Attempt)
 	stated := fail.Verdict.Stated
-	return sameText || stated == number || (sameComment || !sameReviewer) && stated <= number
+	return sameText || stated == number || !sameReviewer && stated <= number
 }
 
 // fixes lists the last commits after from, up to to. After a rewrite only to itself is certain.
@@ -161,6 +167,10 @@ func (e *evaluation) noteMiscounts() {
 				"To speak of the head, name the commit or post a new comment.", entry.Commit.Short()))
 		}
 		if !e.onHead(entry) {
+			if p.blocks() && p.Commit != "" && p.text.CreatedAt.After(e.heads.current().By) {
+				e.ignore(p.text, fmt.Sprintf("%s names `%s`, so it is not held against the head. If it is about the head, post it again with `| Commit | %s |`.",
+					p.noun(), entry.Commit.Short(), e.pr.Head.Short()))
+			}
 			continue
 		}
 		if p.Commit != "" && !slices.Contains(e.heads.resolve(p.Commit), entry.Commit) {

@@ -115,7 +115,14 @@ func (e *evaluation) recall() error {
 func (e *evaluation) rebuildIfChanged() {
 	witnessed := e.witnessed(e.pr.Self, pull.ActionsBot)
 	entry := e.changed
-	if entry == nil && (e.configErr != nil || !witnessed.exceeds(e.known())) {
+	if e.configErr != nil {
+		// No comment was read, so the counts must wait: the labels will show again that the record knows too little.
+		if entry != nil && e.tally.rebuilt == nil {
+			e.enter(entry)
+		}
+		return
+	}
+	if entry == nil && !witnessed.exceeds(e.known()) {
 		return
 	}
 	if entry == nil {

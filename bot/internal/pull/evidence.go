@@ -31,7 +31,7 @@ type Size struct {
 	Deletions int `json:"deletions"`
 }
 
-// A Fingerprint is equal for two commits that make the identical change to the base branch, wherever they
+// A Fingerprint tells, by package fingerprint, whether two commits make the identical change to the base branch, wherever they
 // branch from it. It is [Unprintable] where the change is empty, cut short or no longer to be had.
 type Fingerprint string
 

@@ -23,6 +23,11 @@ func (r *run) write(ctx context.Context) error {
 	if r.decision.Frozen {
 		return r.writeStatus(ctx, true)
 	}
+	// No green may show, even for a moment, that the record cannot hold.
+	if _, err := record.Encode(r.decision.Record); err != nil {
+		r.decision.Reasons = []loop.Reason{loop.Unrecorded("it is full. Open a new pull request from this branch.")}
+		return cmp.Or(r.writeStatus(ctx, true), err)
+	}
 	var statusErr error
 	if r.decision.Cause() != loop.Overridden {
 		statusErr = r.writeStatus(ctx, false)
@@ -33,8 +38,6 @@ func (r *run) write(ctx context.Context) error {
 	err := r.writeSummary(ctx)
 	r.result.Recorded = err == nil && !r.decision.Deferred
 	switch {
-	case errors.Is(err, record.ErrFull):
-		r.decision.Reasons = []loop.Reason{loop.Unrecorded("it is full. Open a new pull request from this branch.")}
 	case err != nil && r.decision.Cause() == loop.Overridden && !r.overrideOnRecord():
 		r.decision.Reasons = []loop.Reason{loop.Unrecorded("the override waits for that. Comment /qa recheck.")}
 	case err == nil && r.decision.Cause() == loop.Overridden:

@@ -19,15 +19,19 @@ type Handoff struct {
 	MustPass         string   `json:"must_pass,omitempty"`
 	EvidenceRequired string   `json:"evidence_required,omitempty"`
 
-	Scoped bool     `json:"scoped,omitempty"`
-	In     []string `json:"in,omitempty"`
-	Out    []string `json:"out,omitempty"`
-	Depth  int      `json:"depth,omitempty"`
+	// Scoped means that it is a nested dispatch, and HasScope that it has an In or Out line.
+	HasScope   bool     `json:"has_scope,omitempty"`
+	Scoped     bool     `json:"scoped,omitempty"`
+	In         []string `json:"in,omitempty"`
+	Out        []string `json:"out,omitempty"`
+	InHasProse bool     `json:"in_has_prose,omitempty"`
+	Depth      int      `json:"depth,omitempty"`
 }
 
 // A Return is an agent's account of the work that it was handed.
 type Return struct {
 	Status   verdicts.Result `json:"status"`
+	Role     string          `json:"role,omitempty"`
 	Blockers []string        `json:"blockers,omitempty"`
 }
 

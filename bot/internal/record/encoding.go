@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/qaloop/qaloop/verdicts"
 )
@@ -58,6 +59,9 @@ func Encode(r Record) (string, error) {
 	}
 }
 
+// zippers are kept, since making one costs more than using it.
+var zippers = sync.Pool{New: func() any { return zlib.NewWriter(nil) }}
+
 func pack(r Record) (string, error) {
 	plain, err := json.Marshal(r)
 	if err != nil {
@@ -67,7 +71,9 @@ func pack(r Record) (string, error) {
 		return "", ErrFull
 	}
 	var packed bytes.Buffer
-	zipper := zlib.NewWriter(&packed)
+	zipper := zippers.Get().(*zlib.Writer)
+	defer zippers.Put(zipper)
+	zipper.Reset(&packed)
 	_, err = zipper.Write(plain)
 	if err = errors.Join(err, zipper.Close()); err != nil {
 		return "", fmt.Errorf("compress the record: %w", err)

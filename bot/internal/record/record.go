@@ -56,6 +56,9 @@ type Entry struct {
 	Source pull.Source `json:"source,omitzero"`
 	// Key tells apart the documents of one source. It survives an edit that only rewords one.
 	Key string `json:"key,omitempty"`
+	// Digest stands for a blocking document's text. Editor is whoever had last edited that, if not its author.
+	Digest string     `json:"digest,omitempty"`
+	Editor pull.Login `json:"editor,omitempty"`
 	// Commit is the head that the entry is about. It is empty where that is an earlier, unknown one.
 	Commit pull.SHA `json:"commit,omitempty"`
 	// Errors are the document's diagnostics that block.
@@ -110,7 +113,8 @@ type Verdict struct {
 	TaskID  string `json:"task_id,omitempty"`
 	Title   string `json:"title,omitempty"`
 	Role    string `json:"role,omitempty"`
-	Digest  string `json:"digest,omitempty"`
+	// Withdrawn means that a PASS was taken back while it was about the head.
+	Withdrawn bool `json:"withdrawn,omitempty"`
 
 	Findings []Finding `json:"findings,omitempty"`
 	// Trimmed counts the findings that were left out to save room.

@@ -3,6 +3,7 @@
 package render
 
 import (
+	"html"
 	"regexp"
 	"strings"
 	"unicode"
@@ -69,6 +70,22 @@ func escapeInline(text string) string {
 	return linkable.ReplaceAllStringFunc(b.String(), func(match string) string {
 		cut := max(1, len(match)-1)
 		return match[:cut] + joiner + match[cut:]
+	})
+}
+
+var escapes = regexp.MustCompile("`[^`\\n]*`|\\\\[[:punct:]]|&(?:amp|lt|gt|zwj);")
+
+// unescape undoes the escaping in Markdown that this package wrote. Code has none.
+func unescape(markdown string) string {
+	return escapes.ReplaceAllStringFunc(markdown, func(match string) string {
+		switch match[0] {
+		case '`':
+			return match
+		case '&':
+			return strings.TrimPrefix(html.UnescapeString(match), "\u200d")
+		default:
+			return match[1:]
+		}
 	})
 }
 

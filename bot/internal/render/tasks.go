@@ -8,7 +8,6 @@ import (
 
 	"github.com/qaloop/qaloop/bot/internal/loop"
 	"github.com/qaloop/qaloop/bot/internal/record"
-	"github.com/qaloop/qaloop/verdicts"
 )
 
 func (p *page) attempts(tasks []loop.Task) {
@@ -28,17 +27,13 @@ func (p *page) attempts(tasks []loop.Task) {
 	})
 }
 
-// latestFails returns the open FAILs of a task's last attempt. Earlier rounds' findings were either fixed
-// or listed again.
-func latestFails(task loop.Task) []*record.Entry {
-	return slices.DeleteFunc(slices.Clone(task.Open), func(entry *record.Entry) bool {
-		return entry.Verdict.Result != verdicts.Fail || entry.Verdict.Attempt != task.Failed
-	})
+func failing(tasks []loop.Task) []loop.Task {
+	return slices.DeleteFunc(slices.Clone(tasks), func(task loop.Task) bool { return len(task.Fails) == 0 })
 }
 
 func (p *page) openFindings(tasks []loop.Task) {
-	each(p, slices.DeleteFunc(slices.Clone(tasks), func(task loop.Task) bool { return len(latestFails(task)) == 0 }), func(_ int, task loop.Task) {
-		fails := latestFails(task)
+	each(p, failing(tasks), func(_ int, task loop.Task) {
+		fails := task.Fails
 		title := "### Open findings"
 		if len(tasks) > 1 {
 			title += ": " + escape(task.Name())
@@ -74,15 +69,18 @@ func (p *page) finding(i int, finding record.Finding) {
 }
 
 func (p *page) retryInstructions(d loop.Decision) {
-	failing := slices.DeleteFunc(slices.Clone(d.Tasks), func(task loop.Task) bool { return len(latestFails(task)) == 0 })
-	if len(failing) == 0 || !slices.ContainsFunc(d.Reasons, func(reason loop.Reason) bool { return reason.Cause == loop.Failed }) {
+	if len(failing(d.Tasks)) == 0 || !slices.ContainsFunc(d.Reasons, func(reason loop.Reason) bool { return reason.Cause == loop.Failed }) {
 		return
 	}
-	task := slices.MinFunc(failing, func(a, b loop.Task) int { return (a.Limit - a.Failed) - (b.Limit - b.Failed) })
+	task := slices.MinFunc(failing(d.Tasks), func(a, b loop.Task) int { return a.Left - b.Left })
 	p.paragraph("### Retry instructions")
 	p.line("1. Fix only what is listed. Add no features, and make no other changes.")
 	p.line(fmt.Sprintf("2. Push the fix, for QA to test as attempt %d of %d.", task.Failed+1, task.Limit))
-	p.line(fmt.Sprintf("3. If attempt %d fails, the work stops and a maintainer decides what happens.", task.Limit))
+	sooner := ""
+	if task.Failed+task.Left < task.Limit {
+		sooner = " That is early, since other tasks failed on the commits before."
+	}
+	p.line(fmt.Sprintf("3. If attempt %d fails, the work stops and a maintainer decides what happens.", task.Failed+task.Left), sooner)
 	if n := len(d.Decisions); n > 0 && d.Decisions[n-1].Decision.Action == record.Retry {
 		p.line("4. Follow the maintainer's decision. ", decision(d.Decisions[n-1]))
 	}
@@ -100,12 +98,15 @@ func (p *page) closingPasses(d loop.Decision) {
 			passes = append(passes, pass{task, closer})
 		}
 	}
+	for _, holder := range d.Holders {
+		passes = append(passes, pass{from: holder})
+	}
 	for _, required := range d.Awaited {
 		if !slices.ContainsFunc(passes, func(other pass) bool { return other.from.Role == required.Role }) {
 			passes = append(passes, pass{from: loop.Reviewer{Role: required.Role}})
 		}
 	}
-	if len(passes) == 0 && slices.ContainsFunc(d.Reasons, func(reason loop.Reason) bool { return reason.Cause == loop.NoPass || reason.Cause == loop.Held }) {
+	if len(passes) == 0 && slices.ContainsFunc(d.Reasons, func(reason loop.Reason) bool { return reason.Cause == loop.NoPass }) {
 		passes = append(passes, pass{})
 	}
 	if len(passes) == 0 {
