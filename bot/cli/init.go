@@ -74,8 +74,7 @@ func runInit(p *process, options initOptions) error {
 		Action: strings.TrimSpace(options.action),
 		Forks:  options.forks,
 		After:  options.after,
-		Labels: slices.Concat(settings.Verdicts.Labels, settings.Gate.Labels),
-	})
+	}.For(settings))
 	if err != nil {
 		return err
 	}

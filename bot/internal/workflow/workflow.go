@@ -13,6 +13,9 @@ import (
 	"text/template"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/qaloop/qaloop/bot/internal/config"
+	"github.com/qaloop/qaloop/bot/internal/routing"
 )
 
 // DefaultAction is the action that a workflow uses unless told otherwise.
@@ -28,6 +31,25 @@ type Options struct {
 	After []string
 	// Labels are the configuration's own words that introduce a document.
 	Labels []string
+	// Ways are those in which the configuration's agents are started.
+	Ways []routing.Way
+}
+
+// For returns the options, fitted to a configuration.
+func (o Options) For(c config.Config) Options {
+	o.Labels, o.Ways = slices.Concat(c.Verdicts.Labels, c.Gate.Labels), nil
+	for _, agent := range c.Agents {
+		o.Ways = append(o.Ways, agent.Start.Way)
+	}
+	return o
+}
+
+// access is what the token needs of the scope that starting an agent in that way writes to.
+func (o Options) access(way routing.Way) string {
+	if slices.Contains(o.Ways, way) {
+		return "write"
+	}
+	return "read"
 }
 
 // A File is a text and its slash-separated path in the repository.
@@ -59,9 +81,9 @@ func Files(options Options) ([]File, error) {
 	var text strings.Builder
 	err = mainTemplate.Execute(&text, struct {
 		Options
-		Followed string
-		Words    [][]string
-	}{options, strings.Join(followed, ", "), slices.Collect(slices.Chunk(words(options.Labels), 2))})
+		Followed, Actions, Contents string
+		Words                       [][]string
+	}{options, strings.Join(followed, ", "), options.access(routing.ByWorkflow), options.access(routing.ByEvent), slices.Collect(slices.Chunk(words(options.Labels), 2))})
 	if err != nil {
 		return nil, fmt.Errorf("write the workflow: %w", err)
 	}
