@@ -74,6 +74,7 @@ func Examine(p Patient) []Finding {
 	e.configuration()
 	e.workflows()
 	e.teams()
+	e.agentWorkflows()
 	e.required()
 	if !p.IssuesEnabled {
 		e.add(Issues, Problem, "Issues are off, so an escalation opens no issue.", "Turn on Issues under Settings > General > Features.")
@@ -144,7 +145,12 @@ func (e *exam) required() {
 	switch hidden := e.Protection.Hidden; {
 	case len(apps) > 0:
 		e.add(Required, Fine, fmt.Sprintf("%q is required on %s.", e.Status, e.DefaultBranch), "")
-		e.pinned(slices.Max(apps))
+		// Every rule must be met, so each pin counts, and one pin makes up for a rule with none.
+		for _, app := range apps {
+			if app != 0 || slices.Max(apps) == 0 {
+				e.pinned(app)
+			}
+		}
 	case len(hidden) > 0:
 		e.add(Required, Unseen, fmt.Sprintf("%q is not required by anything that could be read, but GitHub does not show this token the %s.", e.Status, strings.Join(hidden, " or ")),
 			"Run this with an administrator's token, or look yourself. "+fix)
@@ -164,6 +170,8 @@ func (e *exam) pinned(app int64) {
 		e.add(Pinned, Warning, "The check is not pinned, so anyone with write access can post a status that satisfies it.", fix)
 	case app == actionsApp && e.App != "":
 		e.add(Pinned, Problem, "The check is pinned to GitHub Actions, so the App's status cannot satisfy it.", fix)
+	case app == actionsApp && slices.ContainsFunc(e.jobs, use.hasOwnToken):
+		e.add(Pinned, Problem, "The check is pinned to GitHub Actions, and the workflow posts it with another token.", "Remove the token input, or pin the check to that token's App.")
 	case app == actionsApp:
 		e.add(Pinned, Fine, "The check is pinned to GitHub Actions. That admits every workflow; only the App stops a determined writer.", "")
 	case e.App == "":

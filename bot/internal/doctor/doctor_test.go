@@ -59,6 +59,25 @@ func TestEachFaultIsFoundAlone(t *testing.T) {
 		"broken YAML":        {edit("jobs:", "jobs: ["), "problem workflow"},
 		"App and Action":     {func(p *doctor.Patient) { p.App, p.Protection.Checks[0].App = "qaloop[bot]", 7 }, "problem workflow"},
 		"team":               {configure(`maintainers: ["@acme/leads"]`), "problem configuration"},
+		"other branch":       {edit("  pull_request:\n", "  pull_request:\n    branches: ['**', '!main']\n"), "problem triggers"},
+		"branch ignored":     {edit("  pull_request:\n", "  pull_request:\n    branches-ignore: ma*\n"), "problem triggers"},
+		"this branch":        {edit("  pull_request:\n", "  pull_request:\n    branches: [main, 'release/**']\n"), ""},
+		"only finds":         {edit("pr: ${{ matrix.pr }}", "mode: find"), "problem workflow"},
+		"queue served":       {func(p *doctor.Patient) { p.Protection.Queue = true }, ""},
+		"no job for the queue": {func(p *doctor.Patient) {
+			*p.Workflows[0].Text, _, _ = strings.Cut(*p.Workflows[0].Text, "  queue:")
+			p.Protection.Queue = true
+		}, "problem triggers"},
+		"cannot start an agent": {configure("agents: [{name: developer, start: {event: fix}}]"), "problem permissions"},
+		"agent's workflow missing": {func(p *doctor.Patient) {
+			edit("actions: read", "actions: write")(p)
+			configure("agents: [{name: qa, start: {workflow: test.yml}}]")(p)
+		}, "problem configuration"},
+		"pinned to another token": {edit("pr: ${{ matrix.pr }}", "token: ${{ secrets.QA }}"), "unseen permissions, problem pinned"},
+		"pinned twice": {func(p *doctor.Patient) {
+			p.App, p.Workflows = "qaloop[bot]", nil
+			p.Protection.Checks = append(p.Protection.Checks, forge.RequiredCheck{Name: "qaloop", App: 900000})
+		}, "unseen permissions, problem pinned"},
 		"job required": {func(p *doctor.Patient) {
 			p.Protection.Checks = append(p.Protection.Checks, forge.RequiredCheck{Name: "evaluate (7)"})
 		}, "warning required"},

@@ -4,12 +4,15 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/goccy/go-yaml"
 
+	"github.com/qaloop/qaloop/bot/internal/forge"
+	"github.com/qaloop/qaloop/bot/internal/routing"
 	"github.com/qaloop/qaloop/bot/internal/workflow"
 )
 
@@ -21,6 +24,8 @@ func (e *exam) workflows() {
 	switch {
 	case len(e.jobs) > 0 && e.App != "" && !ownToken:
 		e.add(Workflow, Problem, fmt.Sprintf("Both %s and %s post %q, and each overwrites the other.", e.App, e.jobs[0].path, e.Status), "Delete the workflow, or uninstall the App.")
+	case len(e.jobs) > 0 && !slices.ContainsFunc(e.jobs, func(u use) bool { return u.duty() == evaluates }):
+		e.add(Workflow, Problem, e.jobs[0].path+" has no job that evaluates a pull request.", "Add one. "+rewrite)
 	case len(e.jobs) > 0:
 		e.otherwiseFine(Workflow, e.jobs[0].path+" runs qaloop.")
 		e.compare()
@@ -69,7 +74,7 @@ func (u use) hasOwnToken() bool {
 // compare holds the jobs against those that init would write, so that the two never drift apart.
 func (e *exam) compare() {
 	var model []use
-	files, err := workflow.Files(workflow.Options{Action: workflow.DefaultAction, Labels: slices.Concat(e.config.Verdicts.Labels, e.config.Gate.Labels)})
+	files, err := workflow.Files(workflow.Options{Action: workflow.DefaultAction}.For(e.config))
 	if err == nil {
 		model, err = usesIn(files[0].Path, files[0].Text, "")
 	}
@@ -91,6 +96,22 @@ func (e *exam) compare() {
 		e.concurrency(u)
 	}
 	e.otherwiseFine(Concurrency, "Each pull request is evaluated by one job at a time.")
+}
+
+// agentWorkflows checks that the workflows which agents are started by can be dispatched.
+func (e *exam) agentWorkflows() {
+	for _, agent := range e.config.Agents {
+		if agent.Start.Way != routing.ByWorkflow {
+			continue
+		}
+		name := agent.Start.Target
+		switch i := slices.IndexFunc(e.Workflows, func(f forge.WorkflowFile) bool { return path.Base(f.Path) == name }); {
+		case i < 0:
+			e.add(Configuration, Problem, fmt.Sprintf("The agent %s is started by %s, which %s lacks.", agent.Name, name, e.DefaultBranch), "Add that workflow, or correct its name.")
+		case e.Workflows[i].Text != nil && !strings.Contains(*e.Workflows[i].Text, "workflow_dispatch"):
+			e.add(Configuration, Problem, fmt.Sprintf("The agent %s is started by %s, which cannot be dispatched.", agent.Name, name), "Add workflow_dispatch under its on:.")
+		}
+	}
 }
 
 // vital are the events without which a status can stay green when it should not, or never come.
@@ -116,7 +137,13 @@ func (e *exam) triggers(model use) {
 			e.add(Triggers, level, fmt.Sprintf("%s leaves out the types %s.", event, strings.Join(missing, ", ")), "List them under its types:. "+rewrite)
 		case level == Problem && !slices.ContainsFunc(filters, func(f filter) bool { return len(f.Paths)+len(f.PathsIgnore) == 0 }):
 			e.add(Triggers, level, event+" is limited to some paths, so other pull requests get no status.", "Remove the filter, and use skip.paths in the configuration.")
+		case level == Problem && !slices.ContainsFunc(filters, func(f filter) bool { return f.admits(e.DefaultBranch) }):
+			e.add(Triggers, level, fmt.Sprintf("%s leaves out the branch %s, so its pull requests get no status.", event, e.DefaultBranch),
+				"Remove the filter, and use only.branches in the configuration.")
 		}
+	}
+	if e.Protection.Queue && !slices.ContainsFunc(e.jobs, use.canServeQueue) {
+		e.add(Triggers, Problem, "No job reports on a merge group, so the queue waits until it times out.", "Add one that is given no pr. "+rewrite)
 	}
 	for _, u := range e.jobs {
 		if _, target := u.file.On["pull_request_target"]; target && !e.Private {

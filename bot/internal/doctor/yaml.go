@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bmatcuk/doublestar/v4"
 	"github.com/goccy/go-yaml"
 )
 
@@ -30,6 +31,7 @@ type step struct {
 	Uses string `yaml:"uses"`
 	With struct {
 		Mode   string `yaml:"mode"`
+		PR     string `yaml:"pr"`
 		Status string `yaml:"status"`
 		Token  string `yaml:"token"`
 	} `yaml:"with"`
@@ -47,9 +49,26 @@ func (n *names) UnmarshalYAML(decode func(any) error) error {
 }
 
 type filter struct {
-	Types       names `yaml:"types"`
-	Paths       names `yaml:"paths"`
-	PathsIgnore names `yaml:"paths-ignore"`
+	Types          names `yaml:"types"`
+	Paths          names `yaml:"paths"`
+	PathsIgnore    names `yaml:"paths-ignore"`
+	Branches       names `yaml:"branches"`
+	BranchesIgnore names `yaml:"branches-ignore"`
+}
+
+// admits reports whether the event runs for a branch.
+func (f filter) admits(branch string) bool {
+	return (len(f.Branches) == 0 || f.Branches.match(branch)) && !f.BranchesIgnore.match(branch)
+}
+
+// match takes the names for patterns, of which the last that matches decides.
+func (n names) match(branch string) (matched bool) {
+	for _, name := range n {
+		if pattern, negated := strings.CutPrefix(name, "!"); doublestar.MatchUnvalidated(pattern, branch) {
+			matched = !negated
+		}
+	}
+	return matched
 }
 
 func (f *filter) UnmarshalYAML(decode func(any) error) error {
@@ -136,6 +155,8 @@ func (u use) duty() duty {
 	}
 	return evaluates
 }
+
+func (u use) canServeQueue() bool { return u.duty() != finds && u.step.With.PR == "" }
 
 // usesIn lists the steps of a workflow that run the action: one from a repository called qaloop, or alias.
 func usesIn(path, text, alias string) ([]use, error) {
