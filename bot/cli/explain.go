@@ -37,8 +37,12 @@ func newExplainCommand(p *process) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if x.RolesGuessed && (trial != nil || !x.Agrees()) {
+		// What the token cannot see may be a FAIL, so a guess needs the posted status behind it.
+		switch confirmed := trial == nil && x.Agrees() && !x.Unanswered(); {
+		case !confirmed && x.RolesGuessed:
 			return fmt.Errorf("cannot tell whose verdicts count on %s: %w", ref, forge.ErrRolesHidden)
+		case !confirmed && x.Unsure() && x.Status.State == pull.Success:
+			return fmt.Errorf("cannot tell whose verdicts count on %s: %s", ref, hiddenTeams(x))
 		}
 		return explain(x, *configPath).print(p.stdout, *output)
 	}

@@ -159,7 +159,7 @@ func explainDoubts(x *reconcile.Explanation, trial bool) []string {
 		notes = append(notes, "This token has no write access and cannot see who has, so only those whom qaloop's record trusts were counted.")
 	}
 	if len(x.HiddenTeams) > 0 {
-		notes = append(notes, "This token cannot see who is in "+strings.Join(x.HiddenTeams, ", ")+"; the App may decide otherwise. Use a member's token with the scope read:org.")
+		notes = append(notes, "The App may decide otherwise: "+hiddenTeams(x)+".")
 	}
 	switch {
 	case x.Agrees() || trial:
@@ -171,6 +171,10 @@ func explainDoubts(x *reconcile.Explanation, trial bool) []string {
 		notes = append(notes, "qaloop may not have run yet. If this lasts, comment /qa recheck, and run qaloop doctor.")
 	}
 	return notes
+}
+
+func hiddenTeams(x *reconcile.Explanation) string {
+	return "this token cannot see who is in " + strings.Join(x.HiddenTeams, ", ") + "; use a member's token with the scope read:org"
 }
 
 // each converts a list. The result is never nil, so that JSON shows an empty one.

@@ -52,24 +52,47 @@ func (s *session) connect(ctx context.Context) (err error) {
 		}
 	}
 	s.status = cmp.Or(strings.TrimSpace(s.status), "qaloop")
-	options := forge.Options{APIURL: s.env("GITHUB_API_URL"), GraphQLURL: s.env("GITHUB_GRAPHQL_URL"), Status: s.status}
-	if options.APIURL == "" && options.GraphQLURL != "" {
-		return errors.New("GITHUB_GRAPHQL_URL is set without GITHUB_API_URL; set both, or neither")
+	options, variables, err := s.destination()
+	if err != nil {
+		return err
 	}
-	options.APIURL = cmp.Or(options.APIURL, apiOf(cmp.Or(s.env("GH_HOST"), publicHost)))
-	api, err := url.Parse(options.APIURL)
-	if err != nil || api.Host == "" {
-		return errors.New("GITHUB_API_URL or GH_HOST is not valid; write them as https://HOST/api/v3 and HOST")
-	}
-	s.host = strings.TrimPrefix(strings.ToLower(api.Hostname()), "api.")
-	if options.Token = cmp.Or(s.env("GH_TOKEN"), s.env("GITHUB_TOKEN")); options.Token == "" {
+	if options.Token = cmp.Or(each(variables, s.env)...); options.Token == "" {
 		options.Token, _ = output(ctx, "gh", "auth", "token", "--hostname", s.host)
 	}
 	if options.Token == "" {
-		return fmt.Errorf("no token for %s; set GH_TOKEN or GITHUB_TOKEN, or run gh auth login", s.host)
+		return fmt.Errorf("no token for %s; set %s or %s, or run gh auth login", s.host, variables[0], variables[1])
 	}
 	s.forge, err = forge.New(options)
 	return err
+}
+
+// destination settles the host, and returns its addresses and the variables that may hold its token.
+// A runner sets GITHUB_API_URL and GITHUB_GRAPHQL_URL itself, so either can be left over from another host.
+func (s *session) destination() (options forge.Options, variables []string, err error) {
+	given, named := s.env("GITHUB_API_URL"), apiOf(cmp.Or(s.env("GH_HOST"), publicHost))
+	options = forge.Options{APIURL: cmp.Or(given, named), GraphQLURL: s.env("GITHUB_GRAPHQL_URL"), Status: s.status}
+	s.host = hostOf(options.APIURL)
+	switch {
+	case s.host == "":
+		return options, nil, errors.New("GITHUB_API_URL or GH_HOST is not valid; write them as https://HOST/api/v3 and HOST")
+	case options.GraphQLURL != "" && (given == "" || hostOf(options.GraphQLURL) != s.host):
+		return options, nil, errors.New("GITHUB_GRAPHQL_URL is set without a GITHUB_API_URL on the same host; set both, or neither")
+	case s.env("GH_HOST") != "" && !s.serves(hostOf(named)):
+		return options, nil, errors.New("GH_HOST and GITHUB_API_URL name different hosts; unset the one that the token is not for")
+	case given == "" && strings.HasSuffix(named, "/api/v3"):
+		// As for gh, the usual variables hold github.com's token, which a server of one's own must not get.
+		return options, []string{"GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"}, nil
+	}
+	return options, []string{"GH_TOKEN", "GITHUB_TOKEN"}, nil
+}
+
+// hostOf returns the host that serves the web pages of an API, or nothing.
+func hostOf(api string) string {
+	address, err := url.Parse(api)
+	if err != nil {
+		return ""
+	}
+	return strings.TrimPrefix(strings.ToLower(address.Hostname()), "api.")
 }
 
 func (s *session) env(name string) string { return strings.TrimSpace(s.getenv(name)) }

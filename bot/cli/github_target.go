@@ -27,14 +27,16 @@ var targetForm = regexp.MustCompile(`(?i)^(?:` +
 	`(\w[\w-]*)/([\w.-]+?)(?:\.git)?/?)?` +
 	`(?:(?:^#?| ?#|/pulls?/)([1-9]\d{0,8})(?:[/?#].*)?)?$`)
 
+var hostInAlias = regexp.MustCompile(`^.*\.[^._-]+`)
+
 func parseTarget(text string) (t target, ok bool) {
 	m := targetForm.FindStringSubmatch(strings.Trim(text, " \t\r\n\u00a0<>"))
 	if m == nil || m[0] == "" || m[5] == "." || m[5] == ".." || m[4] == "" && strings.TrimPrefix(m[0], "#") != m[6] {
 		return t, false
 	}
 	t.host, t.Repo = m[1]+m[2]+m[3], pull.Repo{Owner: m[4], Name: m[5]}
-	if m[2] != "" && !strings.Contains(m[2], ".") {
-		t.host = "" // an alias in SSH's configuration
+	if m[2] != "" { // SSH's configuration may give the host an alias: work, or github.com-work
+		t.host = hostInAlias.FindString(m[2])
 	}
 	t.Number, _ = strconv.Atoi(m[6])
 	return t, true

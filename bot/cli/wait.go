@@ -123,8 +123,9 @@ func (w *waiter) look(ctx context.Context) error {
 	if x.Posted != nil {
 		posted = x.Posted.Status
 	}
-	if x.PR.Head != pulse.Head || posted.State != pulse.Status.State {
-		w.pulse = forge.Pulse{} // one of the two lags, so read again
+	// Read again if one of the two lags, or if the answer may come as an edit, which the pulse can miss.
+	if x.PR.Head != pulse.Head || posted.State != pulse.Status.State || x.Unsure() && x.Unanswered() {
+		w.pulse = forge.Pulse{}
 	}
 	return nil
 }
@@ -141,6 +142,8 @@ func (w *waiter) outstanding() string {
 		return fmt.Sprintf("%s has no status %q yet. If this lasts, run qaloop doctor.", head, w.status)
 	case !posted.Creator.Is(x.PR.Self):
 		return fmt.Sprintf("the status of %s was posted by %s. If qaloop runs with that token, add --account %[2]s.", head, posted.Creator)
+	case x.Unsure() && x.Unanswered() && posted.State != pull.Error:
+		return fmt.Sprintf("the status of %s is %s, and qaloop has yet to answer the latest verdict.", head, posted.State)
 	case posted.State == pull.Pending && (x.Agrees() || x.Unsure()):
 		return fmt.Sprintf("%s is pending: %s", head, posted.Description)
 	case x.Agrees() || x.Unsure() || posted.State == pull.Error:
@@ -154,7 +157,7 @@ func (w *waiter) outstanding() string {
 func unpushed(ctx context.Context, pr *pull.Snapshot) pull.SHA {
 	branch, tracked := currentBranch(ctx)
 	local := localCommit(ctx, "HEAD")
-	onBranch := branch == pr.HeadBranch || tracked == fmt.Sprintf("refs/pull/%d/head", pr.Ref.Number)
+	onBranch := branch == pr.HeadBranch || tracked == "refs/heads/"+pr.HeadBranch || tracked == fmt.Sprintf("refs/pull/%d/head", pr.Ref.Number)
 	if !onBranch || pr.Closed || commitOf(pr, local) != "" || localCommit(ctx, string(pr.Head)) == "" {
 		return ""
 	}

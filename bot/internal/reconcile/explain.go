@@ -15,6 +15,7 @@ import (
 	"github.com/qaloop/qaloop/bot/internal/pull"
 	"github.com/qaloop/qaloop/bot/internal/record"
 	"github.com/qaloop/qaloop/internal/markdown"
+	"github.com/qaloop/qaloop/verdicts"
 )
 
 // An Onlooker reads with a token that is not qaloop's, and decides as qaloop would. It never writes.
@@ -67,6 +68,32 @@ func (x *Explanation) Agrees() bool {
 // Unsure reports whether the token could not see all that qaloop does.
 func (x *Explanation) Unsure() bool { return x.RolesGuessed || len(x.HiddenTeams) > 0 }
 
+// Unanswered reports whether a document is newer than all that qaloop has written. Where the token is
+// [Explanation.Unsure], nothing else shows that the posted status is out of date.
+func (x *Explanation) Unanswered() bool {
+	d := x.Decision
+	if d.Cause() == loop.OutOfScope || d.Cause() == loop.Overridden {
+		return false
+	}
+	var answered time.Time
+	if x.Posted != nil {
+		answered = x.Posted.CreatedAt
+	}
+	if d.Summary != nil {
+		answered = slices.MaxFunc([]time.Time{answered, d.Summary.CreatedAt, d.Summary.EditedAt}, time.Time.Compare)
+	}
+	return slices.ContainsFunc(x.PR.Comments, func(text pull.Comment) bool {
+		fresh, edited := text.CreatedAt.After(answered), text.EditedAt.After(answered)
+		if !fresh && !edited || pull.IsSummary(text.Body) {
+			return false
+		}
+		// An edit that leaves a PASS gets no answer.
+		return slices.ContainsFunc(verdicts.Parse(text.Body, d.Config.Reading()).Documents, func(document verdicts.Document) bool {
+			return fresh || document.Result != verdicts.Pass
+		})
+	})
+}
+
 // Draft is the source of the comment that [Explanation.Suppose] adds.
 var Draft = pull.Source{Place: pull.InComment, ID: math.MaxInt64}
 
@@ -79,20 +106,25 @@ func (x *Explanation) Suppose(ctx context.Context, body string) (loop.Decision, 
 }
 
 // Speaker works out whom qaloop speaks as on a pull request. It believes no person: anyone can write a
-// summary, and any writer a status. Nor does it believe the summary of a bot that works on the pull request.
+// summary, and any writer a status. Nor does it believe a bot that works on the pull request.
 func Speaker(pr *pull.Snapshot) pull.Login {
-	if pr.Status != nil && pr.Status.Creator.Bot() {
-		return pr.Status.Creator
-	}
 	settings, _ := config.Parse([]byte(pr.Config.Text))
 	agents := slices.Concat(settings.Reviewers.Allow, []string{string(pr.Author)})
 	for _, role := range settings.Reviewers.Required {
 		agents = append(agents, role.From...)
 	}
+	for _, agent := range settings.Agents {
+		agents = append(agents, agent.Logins...)
+	}
+	believed := func(account pull.Login) bool {
+		return account.Is(pull.ActionsBot) || account.Bot() && !slices.ContainsFunc(agents, func(agent string) bool { return account.Is(pull.Login(agent)) })
+	}
+	if pr.Status != nil && believed(pr.Status.Creator) {
+		return pr.Status.Creator
+	}
 	// The latest, since a repository that moved from the Action to the App has a summary of each.
 	for _, text := range slices.Backward(pr.Comments) {
-		isAgent := slices.ContainsFunc(agents, func(agent string) bool { return text.Author.Is(pull.Login(agent)) })
-		if text.Source.Place == pull.InComment && pull.IsSummary(text.Body) && text.Author.Bot() && !isAgent {
+		if text.Source.Place == pull.InComment && pull.IsSummary(text.Body) && believed(text.Author) {
 			return text.Author
 		}
 	}
