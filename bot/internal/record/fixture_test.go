@@ -1,0 +1,93 @@
+package record
+
+import (
+	"os"
+	"reflect"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/qaloop/qaloop/bot/internal/pull"
+	"github.com/qaloop/qaloop/verdicts"
+)
+
+// version1 is what testdata/v1.md holds. That file was written by the first release, and is never edited.
+func version1() Record {
+	const one, two = "4be1f07a4be1f07a4be1f07a4be1f07a4be1f07a", "9f3c2ab09f3c2ab09f3c2ab09f3c2ab09f3c2ab0"
+	comment := pull.Source{Place: pull.InComment, ID: 3000001018}
+	return Record{
+		Heads:   []Head{{SHA: two, By: noon, Exact: true, Before: one}},
+		Changes: map[pull.SHA]Change{two: {Base: "main", Size: pull.Size{Files: 2, Additions: 30, Deletions: 4}, Fingerprint: "a.b.c"}},
+		Issue:   Issue{Number: 43, Open: true, Round: "1-1767614400"},
+		Log: []*Entry{
+			{
+				At: noon, By: "qa-agent[bot]", Source: comment, Key: "key", Digest: "digest", Editor: "dev", Commit: two, Agent: "qa", Cost: 420_000,
+				Errors: []Error{{Rule: verdicts.RuleSecret, Line: 7, Message: "this line holds a secret"}},
+				Verdict: &Verdict{
+					Result: verdicts.Fail, Tasks: []int{1}, Attempt: 2, Stated: 1, TaskID: "T-1", Title: "Login form", Role: "qa", Trimmed: 3,
+					Findings: []Finding{{Title: "No error", Severity: verdicts.High, Expected: "an error", Actual: "none", Fix: "return it", Files: []string{"web/login.go"}}},
+					Fixes:    []Fix{{SHA: two, Headline: "Return the error"}},
+				},
+			},
+			{At: noon, Unproven: true, Disproved: []string{"no such file"}, Unrouted: true, Verdict: &Verdict{Result: verdicts.Pass, Tasks: []int{1}, Withdrawn: true}},
+			{At: noon, Verdict: &Verdict{Result: verdicts.Blocked, Word: "investigate"}},
+			{At: noon, Gate: &Gate{
+				Phases: "2-3", From: "Phase 2", To: "Phase 3", Passed: true, Faults: []string{"a fault"}, Carried: []string{"a risk"},
+				Rows: []Row{{Name: "Coverage", Threshold: "≥ 80%", Evidence: "84%", Comparison: verdicts.Met, Passed: true}},
+			}},
+			{At: noon, Handoff: &Handoff{
+				From: "planner", To: []string{"builder"}, Sequence: []string{"builder", "tester"}, Chain: "feature", Complete: true, Authentic: true,
+				ByMaintainer: true, Why: "it is planned", Carry: "see docs/plan.md", Criteria: []string{"it locks"}, MustPass: "e2e", EvidenceRequired: "a link",
+				HasScope: true, Scoped: true, In: []string{"web/"}, Out: []string{"billing/"}, InHasProse: true, Depth: 2,
+			}},
+			{At: noon, Return: &Return{Status: verdicts.NeedsContext, Role: "builder", Blockers: []string{"which database?"}}},
+			{At: noon, Report: &Report{RootCause: "the spec is wrong"}},
+			{At: noon, Run: &Run{ID: "42-1-developer-9f3c2ab", Agent: "developer", From: "qa", Verdict: "fail", Cause: 1, Depth: 1, State: Unconfirmed, Reason: "lost", Abandoned: true}},
+			{At: noon, Rerun: &Rerun{Agent: "developer"}},
+			{At: noon, Escalation: &Escalation{Task: 1, MissedFiles: true, Runs: 20}},
+			{At: noon, Decision: &Decision{Action: Retry, Resolutions: []Resolution{Revise}, Reason: "once more", Attempts: 3, Task: 1, Phases: "2-3"}},
+			{At: noon, Refusal: &Refusal{Why: "it needs a reason"}},
+			{At: noon, Rebuilt: &Rebuilt{Edited: true, Attempts: 2, Labels: []string{"qa:gate"}}},
+		},
+	}
+}
+
+func TestVersion1OpensWhole(t *testing.T) {
+	kept, err := os.ReadFile("testdata/v1.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	got, err := Decode(string(kept))
+	if diff := cmp.Diff(version1(), got); err != nil || diff != "" {
+		t.Errorf("%v\n%s", err, diff)
+	}
+}
+
+// An older release drops a field that it does not know, so a new field needs a new version and fixture.
+func TestTheLatestFixtureUsesEveryField(t *testing.T) {
+	used := map[string]bool{}
+	var visit func(reflect.Value)
+	visit = func(v reflect.Value) {
+		switch v = reflect.Indirect(v); {
+		case v.Kind() == reflect.Slice, v.Kind() == reflect.Map:
+			for _, item := range v.Seq2() {
+				visit(item)
+			}
+		case v.Kind() == reflect.Struct && v.Type() != reflect.TypeOf(noon):
+			for field, value := range v.Fields() {
+				name := v.Type().Name() + "." + field.Name
+				used[name] = used[name] || !value.IsZero()
+				visit(value)
+			}
+		}
+	}
+	visit(reflect.ValueOf(version1()))
+	for name, isUsed := range used {
+		if !isUsed {
+			t.Errorf("%s is in no fixture", name)
+		}
+	}
+	if len(used) == 0 || Version != 1 {
+		t.Errorf("version %d needs a fixture", Version)
+	}
+}
