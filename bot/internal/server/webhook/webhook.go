@@ -9,11 +9,13 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"mime"
 	"net/http"
 	"net/url"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/qaloop/qaloop/bot/internal/server/metrics"
@@ -21,6 +23,13 @@ import (
 
 // MaxBody is the size above which GitHub sends nothing.
 const MaxBody = 25 << 20
+
+// Anyone can send a body, and it must be held whole before its signature says anything. So only mostLarge
+// bodies above largeBody are held at once. GitHub's are seldom a tenth of that size.
+const (
+	largeBody = 1 << 20
+	mostLarge = 2
+)
 
 // A Delivery is one webhook from GitHub.
 type Delivery struct {
@@ -40,6 +49,8 @@ type Handler struct {
 	Accept  func(context.Context, Delivery) (stored bool, err error)
 	Log     *slog.Logger
 	Metrics *metrics.Metrics
+
+	large atomic.Int32
 }
 
 // An answer is shown in the App's list of deliveries on GitHub.
@@ -87,7 +98,16 @@ func (h *Handler) receive(w http.ResponseWriter, r *http.Request, delivery Deliv
 	}
 	var body bytes.Buffer
 	body.Grow(int(min(max(r.ContentLength, 0), 64<<10)) + bytes.MinRead)
-	if _, err := body.ReadFrom(http.MaxBytesReader(w, r.Body, MaxBody)); err != nil {
+	capped := http.MaxBytesReader(w, r.Body, MaxBody)
+	size, err := body.ReadFrom(io.LimitReader(capped, largeBody))
+	if size == largeBody && err == nil {
+		defer h.large.Add(-1)
+		if h.large.Add(1) > mostLarge {
+			return answer{code: http.StatusServiceUnavailable, text: "too many large bodies at once: qaloop will ask for this one again"}
+		}
+		_, err = body.ReadFrom(capped)
+	}
+	if err != nil {
 		if _, over := errors.AsType[*http.MaxBytesError](err); over {
 			return tooLarge
 		}

@@ -7,11 +7,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/qaloop/qaloop/bot/internal/server/metrics"
@@ -90,4 +92,37 @@ func TestAnswers(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestOnlyAFewLargeBodiesAreHeldAtOnce(t *testing.T) {
+	handler := &Handler{
+		Secret: []byte(published), Log: slog.New(slog.DiscardHandler), Metrics: metrics.New(),
+		Accept: func(context.Context, Delivery) (bool, error) { return true, nil },
+	}
+	post := func(text string, body io.Reader, want int) {
+		request, response := httptest.NewRequest(http.MethodPost, "/webhook", body), httptest.NewRecorder()
+		request.Header.Set("X-GitHub-Event", "push")
+		request.Header.Set("X-Hub-Signature-256", sign(published, text))
+		if handler.ServeHTTP(response, request); response.Code != want {
+			t.Errorf("%d bytes got %d, want %d", len(text), response.Code, want)
+		}
+	}
+	large := strings.Repeat(" ", largeBody) + "{}"
+	var posting sync.WaitGroup
+	var unfinished []io.Closer
+	for range mostLarge {
+		body, sender := io.Pipe()
+		posting.Go(func() { post(large, body, http.StatusAccepted) })
+		if _, err := io.WriteString(sender, large); err != nil {
+			t.Fatal(err)
+		}
+		unfinished = append(unfinished, sender)
+	}
+	post(large, strings.NewReader(large), http.StatusServiceUnavailable)
+	post("{}", strings.NewReader("{}"), http.StatusAccepted)
+	for _, sender := range unfinished {
+		_ = sender.Close()
+	}
+	posting.Wait()
+	post(large, strings.NewReader(large), http.StatusAccepted)
 }
