@@ -13,6 +13,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"time"
 
@@ -42,6 +43,9 @@ type DB struct {
 	listener *pgxpool.Pool
 }
 
+// mistypedPostgres would give each replica a file of its own, with the password in its name.
+var mistypedPostgres = regexp.MustCompile(`(?i)^postgres(ql)?:|(^|[\s;])(host|dbname|password)\s*=`)
+
 // Open opens a SQLite file or a postgres:// URL, and brings its tables up to date.
 func Open(ctx context.Context, database string) (*DB, error) {
 	open := openSQLite
@@ -50,6 +54,8 @@ func Open(ctx context.Context, database string) (*DB, error) {
 			return nil, errors.New("the database must be a file path or a postgres:// URL")
 		}
 		open = openPostgres
+	} else if mistypedPostgres.MatchString(database) {
+		return nil, errors.New("the database looks like PostgreSQL's: write postgres://USER:PASSWORD@HOST:PORT/NAME")
 	}
 	db, err := open(ctx, database)
 	if err != nil {

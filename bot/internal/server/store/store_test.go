@@ -79,6 +79,8 @@ func TestBadAddresses(t *testing.T) {
 	password := "hunter" + "2"
 	for database, want := range map[string]string{
 		"mysql://qaloop:" + password + "@127.0.0.1/db":         "a file path or a postgres:// URL",
+		"host=127.0.0.1 password=" + password:                  "write postgres://",
+		"postgres:/qaloop:" + password + "@127.0.0.1/db":       "write postgres://",
 		"postgres://qaloop:" + password + "@127.0.0.1:port/db": "percent-encoded",
 		filepath.Join(t.TempDir(), "absent", "qaloop.db"):      "no such file or directory",
 	} {
