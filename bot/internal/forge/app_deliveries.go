@@ -15,7 +15,9 @@ type Delivery struct {
 	ID int64
 	// GUID is X-GitHub-Delivery, which every try at one webhook shares.
 	GUID string
-	At   time.Time
+	// Event is X-GitHub-Event.
+	Event string
+	At    time.Time
 	// Code is the receiver's answer, or 0 if there was none.
 	Code int
 }
@@ -32,7 +34,7 @@ func (a *App) Deliveries(ctx context.Context) iter.Seq2[Delivery, error] {
 				return
 			}
 			for _, d := range found {
-				if !yield(Delivery{ID: d.GetID(), GUID: d.GetGUID(), At: d.GetDeliveredAt().Time, Code: d.GetStatusCode()}, nil) {
+				if !yield(Delivery{ID: d.GetID(), GUID: d.GetGUID(), Event: d.GetEvent(), At: d.GetDeliveredAt().Time, Code: d.GetStatusCode()}, nil) {
 					return
 				}
 			}

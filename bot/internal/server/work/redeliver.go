@@ -18,8 +18,8 @@ const (
 	deliveryLag = 2 * time.Minute
 )
 
-// redeliver asks GitHub for the webhooks that failed since the last sweep, the oldest first. One that fails
-// again is a new failure in the list, so the next sweep finds it.
+// redeliver asks GitHub for the webhooks that failed since the last sweep. One that fails again is a new
+// failure in the list, so the next sweep finds it.
 func (r *run) redeliver(ctx context.Context) error {
 	from, err := r.DB.RedeliveredTo(ctx)
 	if err != nil {
@@ -45,9 +45,11 @@ func (r *run) redeliver(ctx context.Context) error {
 
 	to := recent[0].At
 	for i, delivery := range lost(recent) {
-		if i == mostRedelivered {
-			to = delivery.At
-			break
+		if i >= mostRedelivered {
+			if delivery.At.Before(to) {
+				to = delivery.At
+			}
+			continue
 		}
 		switch err := r.App.Redeliver(ctx, delivery.ID); {
 		case errors.Is(err, forge.ErrTooLate):
@@ -63,7 +65,7 @@ func (r *run) redeliver(ctx context.Context) error {
 }
 
 // lost takes tries from newest to oldest. It returns the latest try of each webhook that none delivered,
-// from oldest to newest.
+// from oldest to newest, but those about checks last: they far outnumber the rest, and few of them matter.
 func lost(tries []forge.Delivery) []forge.Delivery {
 	settled := map[string]bool{}
 	for _, try := range tries {
@@ -72,13 +74,18 @@ func lost(tries []forge.Delivery) []forge.Delivery {
 			settled[try.GUID] = true
 		}
 	}
-	var failed []forge.Delivery
+	var checks, others []forge.Delivery
 	for _, try := range tries {
-		if !settled[try.GUID] {
-			settled[try.GUID] = true
-			failed = append(failed, try)
+		switch {
+		case settled[try.GUID]:
+		case try.Event == "check_run", try.Event == "status", try.Event == "workflow_run":
+			checks = append(checks, try)
+		default:
+			others = append(others, try)
 		}
+		settled[try.GUID] = true
 	}
+	failed := slices.Concat(checks, others)
 	slices.Reverse(failed)
 	return failed
 }

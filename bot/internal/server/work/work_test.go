@@ -66,10 +66,11 @@ func TestLostDeliveries(t *testing.T) {
 		{ID: 3, GUID: "failed after it arrived", Code: 200},
 		{ID: 2, GUID: "arrived at last"},
 		{ID: 1, GUID: "failed twice"},
+		{ID: 0, GUID: "a check", Event: "check_run"},
 	}) {
 		ids = append(ids, d.ID)
 	}
-	if want := []int64{4, 9}; !slices.Equal(ids, want) {
+	if want := []int64{4, 9, 0}; !slices.Equal(ids, want) {
 		t.Errorf("got %v, want %v", ids, want)
 	}
 }
