@@ -113,6 +113,16 @@ func (a *App) Installations(ctx context.Context) ([]Installation, error) {
 	return all, appFailed(err, "list the App's installations")
 }
 
+// Removed reports whether an installation is gone. The list does not prove that: one that is removed between
+// two pages moves another out of both.
+func (a *App) Removed(ctx context.Context, installation int64) (bool, error) {
+	_, _, err := a.self.rest.Apps.GetInstallation(ctx, installation)
+	if refused(err, http.StatusNotFound) {
+		return true, nil
+	}
+	return false, appFailed(err, "read an installation")
+}
+
 // Repos lists the repositories that an installation's client can write to, which leaves out archived ones.
 func (c *Client) Repos(ctx context.Context) ([]pull.Repo, error) {
 	var all []pull.Repo

@@ -146,3 +146,22 @@ func TestASlowWriteDoesNotOvertakeUnnoticed(t *testing.T) {
 	w.gh.TakeEvents()
 	w.awaitState(pr, pull.Failure)
 }
+
+// The FAIL is recorded but its status is refused, and from then on the pull request cannot be read.
+func TestARetryStillKnowsOfItsEvent(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	s := w.embed(w.options())
+	pr := w.green(w.repo)
+	refused := statusWrite
+	refused.Status = http.StatusConflict
+	refused.Hook = func(githubsim.Request) {
+		w.gh.Inject(githubsim.Fault{Path: "/graphql", Status: http.StatusConflict, Times: githubsim.Always})
+	}
+	w.gh.Inject(refused)
+	fail(pr)
+	w.deliver()
+	w.await("a retry", func() bool { return w.rows("tasks WHERE failures > 1") == 1 })
+	w.must(s.Quiet(t.Context()))
+	w.want(pr, pull.Error, 1)
+}

@@ -4,10 +4,12 @@ package server_test
 
 import (
 	"fmt"
+	"net/http"
 	"slices"
 	"testing"
 	"time"
 
+	"github.com/qaloop/qaloop/bot/internal/config"
 	"github.com/qaloop/qaloop/bot/internal/githubsim"
 	"github.com/qaloop/qaloop/bot/internal/pull"
 )
@@ -117,5 +119,75 @@ func TestSweepsLeaveTheLastOfTheRateLimitToEvents(t *testing.T) {
 	w.awaitState(heard, pull.Pending)
 	if state := unheard.Status(check).State; state != "" || w.metric("qaloop_tasks_failing") != 1 {
 		t.Errorf("the sweep's evaluation did not wait: the state is %q", state)
+	}
+}
+
+func TestFailingPullRequestsDoNotUseUpTheSweeps(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	options := w.options()
+	options.SweepBudget = 12
+	s := w.embed(options)
+	broken := w.newRepo("acme/broken")
+	w.gh.Inject(githubsim.Fault{Path: "/acme/broken/statuses/", Status: http.StatusUnprocessableEntity, Times: githubsim.Always})
+	const failing = 4 // more than a sweep can evaluate
+	for range failing {
+		open(broken)
+	}
+	w.deliver()
+	w.must(s.Quiet(t.Context()))
+
+	unheard := open(w.repo)
+	w.gh.TakeEvents()
+	w.must(s.Sweep(t.Context()))
+	w.must(s.Quiet(t.Context()))
+	if state, rows := unheard.Status(check).State, w.rows("inbox"); state != string(pull.Pending) || rows != failing {
+		t.Errorf("the other pull request is %q, and %d events have %d entries", state, failing, rows)
+	}
+}
+
+// GitHub refuses tokens for a while, and no event says that it gives them again.
+func TestAPeriodicSweepTakesUpParkedWork(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	options := w.options()
+	options.SweepInterval = time.Second
+	w.embed(options)
+	pr := w.green(w.repo)
+	const sweeps = `qaloop_task_runs_total{kind="sweep",result="done"}`
+	seen := w.metric(sweeps) + 2
+	w.await("sweeps", func() bool { return w.metric(sweeps) >= seen })
+	w.settle()
+
+	refusal := w.gh.Inject(githubsim.Fault{Path: "/access_tokens", Status: http.StatusForbidden, Times: githubsim.Always})
+	w.installation.ExpireTokens()
+	w.repo.WriteFile("maintainer", config.Path, "reviewers: {writers: false, allow: [tester]}\n")
+	w.deliver()
+	w.await("the work to be parked", func() bool { return w.rows("tasks WHERE due_at IS NULL") == 1 })
+	refusal.Remove()
+	w.awaitState(pr, pull.Pending)
+}
+
+func TestAnInstallationThatSlipsBetweenTwoPagesIsKept(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	const page = 100
+	for i := range page - 1 {
+		owner := fmt.Sprint("team-", i)
+		w.newRepo(owner + "/site")
+		w.app.Install("maintainer", owner).Suspend("maintainer")
+	}
+	last := w.newRepo("other/site")
+	w.app.Install("maintainer", "other")
+	w.gh.TakeEvents()
+	s := w.embed(w.options())
+	w.green(last)
+
+	shift := w.gh.Inject(githubsim.Fault{Method: http.MethodGet, Path: "/app/installations", Nth: 2, Hook: func(githubsim.Request) {
+		w.installation.Remove("maintainer")
+	}})
+	w.sweep(s)
+	if rows := w.rows("pulls"); rows != 1 || shift.Hits() != 1 {
+		t.Errorf("%d pull requests remain after %d shifts", rows, shift.Hits())
 	}
 }

@@ -148,15 +148,17 @@ func appendEntries(ctx context.Context, tx *sql.Tx, entries []Entry) (task sleep
 	last := entries[len(entries)-1]
 	task.name = last.Task
 	urgent := slices.ContainsFunc(entries, func(e Entry) bool { return e.Urgent })
+	heard := slices.ContainsFunc(entries, func(e Entry) bool { return e.Delivery != "" })
 	var added int
-	// A task that becomes urgent gives up its place in the slow line.
+	// A task that becomes urgent gives up its place in the slow line, and a webhook gets the quick first retries.
 	err = tx.QueryRowContext(ctx, `INSERT INTO tasks (name, installation, urgent, added, added_at, due_at)
 		VALUES ($1, $2, $3, $4, now_ms(), 0)
 		ON CONFLICT (name) DO UPDATE SET
 			installation = $2, urgent = tasks.urgent OR $3, added = tasks.added + $4, added_at = now_ms(), due_at = 0,
-			job = CASE WHEN $3 AND NOT tasks.urgent THEN 0 ELSE tasks.job END
+			job = CASE WHEN $3 AND NOT tasks.urgent THEN 0 ELSE tasks.job END,
+			failures = CASE WHEN $5 THEN 0 ELSE tasks.failures END
 		RETURNING added, urgent, job <> 0 OR holder <> 0`,
-		task.name, last.Installation, urgent, len(entries)).Scan(&added, &task.urgent, &awake)
+		task.name, last.Installation, urgent, len(entries), heard).Scan(&added, &task.urgent, &awake)
 	if err != nil {
 		return task, false, err
 	}

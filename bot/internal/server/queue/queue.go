@@ -22,7 +22,7 @@ import (
 
 // Options configure a [Queue].
 type Options struct {
-	// Handle runs a task. Its context ends when the lease is lost.
+	// Handle runs a task. Its context ends when the lease is lost, or its time is up.
 	Handle func(context.Context, *Task) Outcome
 	// Periodic entries are added every Period, by one replica. A Period of 0 means never.
 	Periodic []Entry
@@ -40,6 +40,8 @@ const (
 
 const (
 	runTimeout = 5 * time.Minute
+	// A run that is out of time keeps its lease until jobTimeout, so that it can still take a pass away.
+	jobTimeout = runTimeout + 2*time.Minute
 	// queryTimeout is well inside the ten seconds that GitHub gives a webhook.
 	queryTimeout = 5 * time.Second
 )
@@ -52,13 +54,15 @@ type Queue struct {
 	bell    bell
 	intake  intake
 
+	runTimeout time.Duration
+
 	stopWatching context.CancelFunc
 	watching     sync.WaitGroup
 }
 
 // New returns a queue in db.
 func New(db *store.DB, options Options) (*Queue, error) {
-	q := &Queue{db: db, options: options}
+	q := &Queue{db: db, options: options, runTimeout: runTimeout}
 	driver := db.River
 	if !db.Postgres() {
 		q.bell = make(bell, bellCapacity)
@@ -79,8 +83,8 @@ func New(db *store.DB, options Options) (*Queue, error) {
 		// Tasks keep their own count of failures and are woken by a new job.
 		MaxAttempts:                 1,
 		FetchCooldown:               river.FetchCooldownMin,
-		JobTimeout:                  runTimeout,
-		RescueStuckJobsAfter:        2 * runTimeout,
+		JobTimeout:                  jobTimeout,
+		RescueStuckJobsAfter:        2 * jobTimeout,
 		CompletedJobRetentionPeriod: time.Minute,
 		DiscardedJobRetentionPeriod: time.Hour,
 	}
@@ -156,8 +160,26 @@ func (q *Queue) Resume(ctx context.Context, installation int64) error {
 	return err
 }
 
-// Prune deletes the tasks that wait for a new entry and have had none since a time, with what they kept.
+// Unpark makes due now those of an installation's parked tasks that have failed fewer than tries times.
+func (q *Queue) Unpark(ctx context.Context, installation int64, tries int) error {
+	_, err := q.db.ExecContext(ctx, `UPDATE tasks SET due_at = now_ms()
+		WHERE installation = $1 AND due_at IS NULL AND failures > 0 AND failures < $2`, installation, tries)
+	return err
+}
+
+// Retrying returns the names of an installation's tasks that have failed and will run again by themselves.
+func (q *Queue) Retrying(ctx context.Context, installation int64) (map[string]bool, error) {
+	names, err := store.All(ctx, q.db, func(name *string) []any { return []any{name} },
+		`SELECT name FROM tasks WHERE installation = $1 AND failures > 0 AND due_at IS NOT NULL`, installation)
+	retrying := make(map[string]bool, len(names))
+	for _, name := range names {
+		retrying[name] = true
+	}
+	return retrying, err
+}
+
+// Prune deletes the tasks that have had no entry since a time and wait for one or keep failing, with what they kept.
 func (q *Queue) Prune(ctx context.Context, before time.Time) error {
-	_, err := q.db.ExecContext(ctx, `DELETE FROM tasks WHERE due_at IS NULL AND added_at < $1`, before.UnixMilli())
+	_, err := q.db.ExecContext(ctx, `DELETE FROM tasks WHERE (due_at IS NULL OR failures > 0) AND holder = 0 AND added_at < $1`, before.UnixMilli())
 	return err
 }

@@ -133,10 +133,29 @@ func TestTask(t *testing.T) {
 			s.outcomes <- Outcome{Err: failed}
 			s.run("|a")
 			s.outcomes <- Outcome{Err: failed, Consumed: true}
-			if failures := s.run("|").Failures; failures != 2 {
+			if failures := s.run("|a").Failures; failures != 2 {
 				s.t.Errorf("counted %d failures", failures)
 			}
 			s.outcomes <- done
+		}},
+		{"a webhook starts the retries afresh, even during a run", func(s *stage) {
+			s.add("a")
+			s.run("|a")
+			s.outcomes <- Outcome{Err: failed}
+			s.run("|a")
+			must(s.t, s.Add(s.t.Context(), Entry{Task: "task", Delivery: "id", Payload: "b"}))
+			s.outcomes <- Outcome{Err: failed}
+			if failures := s.run("|ab").Failures; failures != 1 {
+				s.t.Errorf("counted %d failures", failures)
+			}
+			s.outcomes <- done
+		}},
+		{"a task that keeps failing is given up at last", func(s *stage) {
+			s.add("a")
+			s.run("|a")
+			s.outcomes <- Outcome{Err: failed, NotBefore: time.Now().Add(time.Hour)}
+			awaitCount(s.t, s.Queue, "tasks WHERE failures = 1", 1)
+			must(s.t, s.Prune(s.t.Context(), time.Now().Add(time.Hour)))
 		}},
 		{"a delayed task waits unless an entry comes", func(s *stage) {
 			s.add("a")
@@ -239,6 +258,20 @@ func TestAPanicIsAFailure(t *testing.T) {
 		}
 		return Outcome{Consumed: true}
 	})
+	must(t, q.Add(t.Context(), Entry{Task: "task"}))
+	awaitCount(t, q, "tasks", 0)
+}
+
+func TestARunThatIsOutOfTimeMayStillWrite(t *testing.T) {
+	t.Parallel()
+	q := start(t, t.TempDir()+"/qaloop.db", func(ctx context.Context, task *Task) Outcome {
+		<-ctx.Done()
+		if err := task.Held(); err != nil || !errors.Is(ctx.Err(), context.DeadlineExceeded) {
+			t.Errorf("after %v, Held() = %v", ctx.Err(), err)
+		}
+		return Outcome{Consumed: true}
+	})
+	q.runTimeout = time.Second
 	must(t, q.Add(t.Context(), Entry{Task: "task"}))
 	awaitCount(t, q, "tasks", 0)
 }

@@ -34,7 +34,9 @@ func (q *Queue) run(ctx context.Context, name string, job int64) error {
 		q.keep(held, &task.lease)
 		release(ErrLeaseLost)
 	}()
-	outcome := q.handle(held, task)
+	timed, stop := context.WithTimeout(held, q.runTimeout)
+	outcome := q.handle(timed, task)
+	stop()
 	release(nil)
 
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), queryTimeout)
@@ -115,7 +117,7 @@ func (q *Queue) finish(ctx context.Context, task *Task, outcome Outcome) error {
 		var added, now int64
 		var urgent bool
 		err := tx.QueryRowContext(ctx, `UPDATE tasks SET holder = 0, lease_until = 0, job = 0 WHERE name = $1 AND holder = $2
-			RETURNING added, urgent, now_ms()`, task.Name, task.lease.holder).Scan(&added, &urgent, &now)
+			RETURNING added, urgent, failures, now_ms()`, task.Name, task.lease.holder).Scan(&added, &urgent, &task.Failures, &now)
 		if errors.Is(err, sql.ErrNoRows) {
 			return doubtAfterLoss(ctx, tx, task)
 		}
@@ -128,11 +130,12 @@ func (q *Queue) finish(ctx context.Context, task *Task, outcome Outcome) error {
 		if added > task.seen {
 			due, again = sql.Null[int64]{Valid: true}, []sleeper{{task.Name, urgent}}
 		}
-		if outcome.Consumed && outcome.Err == nil && !due.Valid {
+		consumed := outcome.Consumed && outcome.Err == nil
+		if consumed && !due.Valid {
 			_, err := tx.ExecContext(ctx, `DELETE FROM tasks WHERE name = $1`, task.Name)
 			return err
 		}
-		if outcome.Consumed {
+		if consumed {
 			if _, err := tx.ExecContext(ctx, `DELETE FROM inbox WHERE task = $1 AND position <= $2`, task.Name, task.seen); err != nil {
 				return err
 			}

@@ -13,7 +13,7 @@ type Task struct {
 	// Entries have not been through a successful run. Kept ones have, and were not consumed. Both are
 	// oldest first, and both may be empty.
 	Entries, Kept []Entry
-	// Failures counts the runs in a row that failed before this one.
+	// Failures counts the runs in a row that failed before this one, since the last webhook.
 	Failures int
 
 	lease lease
@@ -55,15 +55,15 @@ type Outcome struct {
 	Err error
 	// NotBefore delays the run after an error, unless an entry comes.
 	NotBefore time.Time
-	// Park, with an error, runs the task again only on a new entry or [Queue.Resume].
+	// Park, with an error, runs the task again only on a new entry, [Queue.Resume] or [Queue.Unpark].
 	Park bool
-	// Consumed deletes the entries that the run was given. Otherwise the next run gets them too.
+	// Consumed, with no error, deletes the entries that the run was given. Otherwise the next run gets them too.
 	Consumed bool
 }
 
 const (
 	firstRetry   = 500 * time.Millisecond
-	slowestRetry = 15 * time.Minute
+	slowestRetry = 10 * time.Minute
 )
 
 // retryAfter returns how long to wait after a number of failures in a row.

@@ -80,7 +80,6 @@ func (r *run) evaluate(ctx context.Context) error {
 	begun := time.Now()
 	result, err := r.reconciler().Run(ctx, n.Wake)
 
-	r.consumed = result.Recorded
 	r.keep = !result.Recorded && !reflect.ValueOf(n.Wake.Observations).IsZero()
 	if result.PR == nil && errors.Is(err, forge.ErrNotFound) {
 		return errors.Join(err, r.DB.ForgetPull(ctx, ref))

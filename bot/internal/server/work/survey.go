@@ -75,6 +75,10 @@ func (r *run) survey(ctx context.Context, repos []pull.Repo, staleBefore time.Ti
 	if err != nil {
 		return nil, err
 	}
+	retrying, err := r.Queue.Retrying(ctx, r.task.Installation)
+	if err != nil {
+		return nil, err
+	}
 	byName := func(repo pull.Repo, name string) int { return strings.Compare(repo.String(), name) }
 	slices.SortFunc(repos, func(a, b pull.Repo) int { return byName(a, b.String()) })
 	first, _ := slices.BinarySearchFunc(repos, shared.SweepFrom, byName)
@@ -84,7 +88,7 @@ func (r *run) survey(ctx context.Context, repos []pull.Repo, staleBefore time.Ti
 		if i > 0 && r.listingSpent() {
 			return found, r.DB.SetSweepFrom(ctx, r.task.Installation, repo.String())
 		}
-		more, err := r.surveyRepo(ctx, repo, staleBefore)
+		more, err := r.surveyRepo(ctx, repo, staleBefore, retrying)
 		if _, limited := errors.AsType[*forge.RateLimitError](err); limited || ctx.Err() != nil {
 			return found, err
 		}
@@ -97,7 +101,8 @@ func (r *run) survey(ctx context.Context, repos []pull.Repo, staleBefore time.Ti
 	return found, nil
 }
 
-func (r *run) surveyRepo(ctx context.Context, repo pull.Repo, staleBefore time.Time) ([]suspect, error) {
+// surveyRepo leaves out the pull requests that are being tried again. They would come first in every sweep.
+func (r *run) surveyRepo(ctx context.Context, repo pull.Repo, staleBefore time.Time, retrying map[string]bool) ([]suspect, error) {
 	stored, err := r.DB.OpenPulls(ctx, repo)
 	if err != nil {
 		return nil, err
@@ -107,6 +112,7 @@ func (r *run) surveyRepo(ctx context.Context, repo pull.Repo, staleBefore time.T
 		unlisted[p.Ref.Number] = p
 	}
 	routine := func(number int) pull.Wake { return pull.Wake{Ref: pull.Ref{Repo: repo, Number: number}, Routine: true} }
+	retried := func(number int) bool { return retrying[taskName(kindEvaluate, routine(number).Ref.String())] }
 
 	var found []suspect
 	begun := r.requests.Load()
@@ -116,7 +122,7 @@ func (r *run) surveyRepo(ctx context.Context, repo pull.Repo, staleBefore time.T
 		}
 		last := unlisted[listed.Number]
 		delete(unlisted, listed.Number)
-		if why := suspicionOf(listed, last, staleBefore); why != unsuspected {
+		if why := suspicionOf(listed, last, staleBefore); why != unsuspected && !retried(listed.Number) {
 			found = append(found, suspect{note{Wake: routine(listed.Number), UpdatedAt: listed.UpdatedAt}, why, last.EvaluatedAt})
 		}
 		if spent := r.requests.Load(); spent > begun+1 && int(spent) >= r.SweepBudget*3/4 {
@@ -126,7 +132,9 @@ func (r *run) surveyRepo(ctx context.Context, repo pull.Repo, staleBefore time.T
 	}
 	// These were closed unheard, which may free a head that they shared.
 	for number, last := range unlisted {
-		found = append(found, suspect{note{Wake: routine(number)}, changed, last.EvaluatedAt})
+		if !retried(number) {
+			found = append(found, suspect{note{Wake: routine(number)}, changed, last.EvaluatedAt})
+		}
 	}
 	return found, nil
 }

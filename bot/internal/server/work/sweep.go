@@ -71,8 +71,7 @@ func (r *run) sweepApp(ctx context.Context) error {
 
 // liveInstallations returns the installations that are not suspended, and forgets those that are removed.
 func (r *run) liveInstallations(ctx context.Context) ([]int64, error) {
-	// The database is read first, so that an installation made meanwhile is not taken for a removed one.
-	removed, err := r.DB.Installations(ctx)
+	unlisted, err := r.DB.Installations(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -82,12 +81,19 @@ func (r *run) liveInstallations(ctx context.Context) ([]int64, error) {
 	}
 	var live []int64
 	for _, installation := range all {
-		removed = slices.DeleteFunc(removed, func(id int64) bool { return id == installation.ID })
+		unlisted = slices.DeleteFunc(unlisted, func(id int64) bool { return id == installation.ID })
 		if !installation.Suspended {
 			live = append(live, installation.ID)
 		}
 	}
-	for _, id := range removed {
+	for _, id := range unlisted {
+		removed, err := r.App.Removed(ctx, id)
+		if err != nil {
+			return nil, err
+		}
+		if !removed {
+			continue
+		}
 		if err := r.DB.ForgetInstallation(ctx, id); err != nil {
 			return nil, err
 		}
@@ -126,10 +132,14 @@ func (r *run) sweepInstallation(ctx context.Context) error {
 		// This spares the next event a round trip. An evaluation that needs the file reports any error.
 		_, _ = r.orgConfig(ctx, repos[0].Owner)
 	}
-	if !staleBefore.IsZero() {
-		if err := r.Queue.Resume(ctx, id); err != nil {
-			return err
-		}
+	if staleBefore.IsZero() {
+		// The refusal that parked a task may have passed with no event to say so.
+		err = r.Queue.Unpark(ctx, id, 2*triesWhenGone)
+	} else {
+		err = r.Queue.Resume(ctx, id)
+	}
+	if err != nil {
+		return err
 	}
 
 	found, listErr := r.survey(ctx, repos, later(staleBefore, time.Now().Add(-staleAfter)))

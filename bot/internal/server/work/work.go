@@ -80,6 +80,8 @@ const (
 	kindSweepApp          kind = "sweep-all"
 )
 
+func taskName(k kind, subject string) string { return string(k) + " " + subject }
+
 // A note is an entry's payload.
 type note struct {
 	Wake pull.Wake `json:"wake,omitzero"`
@@ -91,7 +93,7 @@ type note struct {
 
 func entry(k kind, subject string, installation int64, n note) queue.Entry {
 	payload, _ := json.Marshal(n) // every time in it came from JSON or the clock, so it cannot fail
-	return queue.Entry{Task: string(k) + " " + subject, Installation: installation, Payload: string(payload)}
+	return queue.Entry{Task: taskName(k, subject), Installation: installation, Payload: string(payload)}
 }
 
 func readNotes(entries []queue.Entry) ([]note, error) {
@@ -116,9 +118,8 @@ type run struct {
 	requests atomic.Int64
 	// refused means that GitHub answered one of them with 401 or 403.
 	refused atomic.Bool
-	// consumed means that the entries can go even though the run fails; keep, that they must stay even
-	// though it succeeds.
-	consumed, keep bool
+	// keep means that the entries must stay even though the run succeeds.
+	keep bool
 }
 
 type runKey struct{}
@@ -138,7 +139,7 @@ func (w *Worker) handle(ctx context.Context, task *queue.Task) queue.Outcome {
 	}
 	err := r.do(context.WithValue(ctx, runKey{}, r), kind(name))
 
-	outcome := queue.Outcome{Err: err, Consumed: r.consumed || (err == nil && !r.keep)}
+	outcome := queue.Outcome{Err: err, Consumed: !r.keep}
 	result, level := "failed", slog.LevelError
 	limit, limited := errors.AsType[*forge.RateLimitError](err)
 	_, forbidden := errors.AsType[*forge.PermissionError](err)
