@@ -197,6 +197,12 @@ func (o *poster) foretell(d loop.Decision, source pull.Source) error {
 			o.note("%s", note.Text)
 		}
 	}
+	for _, reason := range d.Reasons {
+		if reason.Source == source && reason.Cause == loop.EvidenceFalse {
+			counts = false
+			o.note("evidence that does not hold: %s", strings.Join(reason.Details, "; "))
+		}
+	}
 	if counts && entry.Commit != pr.Head {
 		o.note("this is about %s, and the head is now %s", entry.Commit.Short(), pr.Head.Short())
 	}
@@ -211,7 +217,7 @@ func (o *poster) foretell(d loop.Decision, source pull.Source) error {
 	if pr.Closed {
 		o.note("%s is closed", pr.Ref)
 	}
-	if !counts && len(o.x.HiddenTeams) > 0 {
+	if entry == nil && len(o.x.HiddenTeams) > 0 {
 		o.note("it does count if %s is in %s, which this token cannot see", o.x.Viewer, strings.Join(o.x.HiddenTeams, " or "))
 	}
 	o.note("with this verdict the status is %s: %s", d.State(), d.Reasons[0].Brief)

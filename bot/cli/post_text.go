@@ -158,8 +158,8 @@ func withoutLimit(body string) string {
 }
 
 // markup matches what Markdown or GitHub would act on. It also matches what must be left alone although it
-// holds such characters: a simple URL, and underscores inside a word.
-var markup = regexp.MustCompile(`https?://[\w./#?=%:+-]*[A-Za-z0-9/](?: |$)|(?:[\pL\pN]+_)+[\pL\pN]+|[\\\x60*_~|$<>&@\[\]]`)
+// holds such characters: a simple URL, simple code, and underscores inside a word.
+var markup = regexp.MustCompile(`https?://[\w./#?=%:+-]*[A-Za-z0-9/](?: |$)|\x60[^\x60\\|<&]+\x60|(?:[\pL\pN]+_)+[\pL\pN]+|[\\\x60*_~|$<>&@\[\]]`)
 
 var entities = map[string]string{`\`: "&#92;", "&": "&amp;", "<": "&lt;", ">": "&gt;", "@": "@&zwj;"}
 
