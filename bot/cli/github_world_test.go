@@ -121,6 +121,8 @@ func sim(ts *testscript.TestScript, _ bool, args []string) {
 		} else {
 			s.repo.AddRuleset(githubsim.Ruleset{Branch: "main", Checks: []githubsim.RequiredCheck{check}})
 		}
+	case "queue":
+		s.repo.AddRuleset(githubsim.Ruleset{Branch: "main", MergeQueue: true})
 	case "no-issues":
 		s.repo.SetIssuesEnabled(false)
 	case "no-suites":

@@ -35,6 +35,13 @@ func TestEachFaultIsFoundAlone(t *testing.T) {
 	configure := func(text string) change {
 		return func(p *doctor.Patient) { p.Config = pull.File{Exists: true, Text: text} }
 	}
+	agent := func(path, inputs string) change {
+		return func(p *doctor.Patient) {
+			edit("actions: read", "actions: write")(p)
+			configure("agents: [{name: qa, start: {workflow: test.yml}}]")(p)
+			p.Workflows = append(p.Workflows, forge.WorkflowFile{Path: path, Text: new("on: {workflow_dispatch: {inputs: {" + inputs + "}}}")})
+		}
+	}
 	const group = "concurrency: qaloop-${{ matrix.pr }}"
 	for name, c := range map[string]struct {
 		change change
@@ -49,7 +56,7 @@ func TestEachFaultIsFoundAlone(t *testing.T) {
 		"path filter":        {edit("  pull_request:\n", "  pull_request:\n    paths: [src]\n"), "problem triggers"},
 		"no sweep":           {edit("  schedule:", "  #"), "warning triggers"},
 		"no queue to serve":  {edit("  merge_group:", "  #"), ""},
-		"queue not served":   {func(p *doctor.Patient) { edit("  merge_group:", "  #")(p); p.Protection.Queue = true }, "problem triggers"},
+		"queue not served":   {func(p *doctor.Patient) { edit("  merge_group:", "  #")(p); p.Queue = true }, "problem triggers"},
 		"label filtered out": {configure("verdicts: {labels: [Inspection]}"), "problem triggers"},
 		"cannot comment":     {edit("pull-requests: write", "pull-requests: read"), "problem permissions"},
 		"cannot read runs":   {edit("actions: read, ", ""), "warning permissions"},
@@ -63,17 +70,16 @@ func TestEachFaultIsFoundAlone(t *testing.T) {
 		"branch ignored":     {edit("  pull_request:\n", "  pull_request:\n    branches-ignore: ma*\n"), "problem triggers"},
 		"this branch":        {edit("  pull_request:\n", "  pull_request:\n    branches: [main, 'release/**']\n"), ""},
 		"only finds":         {edit("pr: ${{ matrix.pr }}", "mode: find"), "problem workflow"},
-		"queue served":       {func(p *doctor.Patient) { p.Protection.Queue = true }, ""},
+		"queue served":       {func(p *doctor.Patient) { p.Queue = true }, ""},
 		"no job for the queue": {func(p *doctor.Patient) {
 			*p.Workflows[0].Text, _, _ = strings.Cut(*p.Workflows[0].Text, "  queue:")
-			p.Protection.Queue = true
+			p.Queue = true
 		}, "problem triggers"},
-		"cannot start an agent": {configure("agents: [{name: developer, start: {event: fix}}]"), "problem permissions"},
-		"agent's workflow missing": {func(p *doctor.Patient) {
-			edit("actions: read", "actions: write")(p)
-			configure("agents: [{name: qa, start: {workflow: test.yml}}]")(p)
-		}, "problem configuration"},
-		"pinned to another token": {edit("pr: ${{ matrix.pr }}", "token: ${{ secrets.QA }}"), "unseen permissions, problem pinned"},
+		"cannot start an agent":    {configure("agents: [{name: developer, start: {event: fix}}]"), "problem permissions"},
+		"agent's workflow":         {agent("test.yml", "pr: {required: true}, head: , attempt: {}, depth: {}, run_id: {}, prompt: {}"), ""},
+		"agent's workflow missing": {agent("other.yml", ""), "problem configuration"},
+		"agent's input missing":    {agent("test.yml", "pr: {}"), "problem configuration"},
+		"pinned to another token":  {edit("pr: ${{ matrix.pr }}", "token: ${{ secrets.QA }}"), "unseen permissions, problem pinned"},
 		"pinned twice": {func(p *doctor.Patient) {
 			p.App, p.Workflows = "qaloop[bot]", nil
 			p.Protection.Checks = append(p.Protection.Checks, forge.RequiredCheck{Name: "qaloop", App: 900000})

@@ -4,15 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/goccy/go-yaml"
 
-	"github.com/qaloop/qaloop/bot/internal/forge"
-	"github.com/qaloop/qaloop/bot/internal/routing"
 	"github.com/qaloop/qaloop/bot/internal/workflow"
 )
 
@@ -98,22 +95,6 @@ func (e *exam) compare() {
 	e.otherwiseFine(Concurrency, "Each pull request is evaluated by one job at a time.")
 }
 
-// agentWorkflows checks that the workflows which agents are started by can be dispatched.
-func (e *exam) agentWorkflows() {
-	for _, agent := range e.config.Agents {
-		if agent.Start.Way != routing.ByWorkflow {
-			continue
-		}
-		name := agent.Start.Target
-		switch i := slices.IndexFunc(e.Workflows, func(f forge.WorkflowFile) bool { return path.Base(f.Path) == name }); {
-		case i < 0:
-			e.add(Configuration, Problem, fmt.Sprintf("The agent %s is started by %s, which %s lacks.", agent.Name, name, e.DefaultBranch), "Add that workflow, or correct its name.")
-		case e.Workflows[i].Text != nil && !strings.Contains(*e.Workflows[i].Text, "workflow_dispatch"):
-			e.add(Configuration, Problem, fmt.Sprintf("The agent %s is started by %s, which cannot be dispatched.", agent.Name, name), "Add workflow_dispatch under its on:.")
-		}
-	}
-}
-
 // vital are the events without which a status can stay green when it should not, or never come.
 var vital = []string{"pull_request", "pull_request_review", "issue_comment"}
 
@@ -130,7 +111,7 @@ func (e *exam) triggers(model use) {
 			level = Problem
 		}
 		switch missing := missingTypes(event, model.file.On[event], filters); {
-		case event == "merge_group" && !e.Protection.Queue:
+		case event == "merge_group" && !e.Queue:
 		case len(filters) == 0:
 			e.add(Triggers, level, "Nothing runs qaloop on "+event+", so the status misses those events.", "Add "+event+" under on:. "+rewrite)
 		case len(missing) > 0:
@@ -142,7 +123,7 @@ func (e *exam) triggers(model use) {
 				"Remove the filter, and use only.branches in the configuration.")
 		}
 	}
-	if e.Protection.Queue && !slices.ContainsFunc(e.jobs, use.canServeQueue) {
+	if e.Queue && !slices.ContainsFunc(e.jobs, use.canServeQueue) {
 		e.add(Triggers, Problem, "No job reports on a merge group, so the queue waits until it times out.", "Add one that is given no pr. "+rewrite)
 	}
 	for _, u := range e.jobs {

@@ -19,6 +19,11 @@ type file struct {
 	Jobs        map[string]job `yaml:"jobs"`
 }
 
+func parseFile(text string) (*file, error) {
+	f := &file{}
+	return f, yaml.Unmarshal([]byte(strings.TrimPrefix(text, "\ufeff")), f)
+}
+
 type job struct {
 	Name        string       `yaml:"name"`
 	If          string       `yaml:"if"`
@@ -49,11 +54,17 @@ func (n *names) UnmarshalYAML(decode func(any) error) error {
 }
 
 type filter struct {
-	Types          names `yaml:"types"`
-	Paths          names `yaml:"paths"`
-	PathsIgnore    names `yaml:"paths-ignore"`
-	Branches       names `yaml:"branches"`
-	BranchesIgnore names `yaml:"branches-ignore"`
+	Types          names               `yaml:"types"`
+	Paths          names               `yaml:"paths"`
+	PathsIgnore    names               `yaml:"paths-ignore"`
+	Branches       names               `yaml:"branches"`
+	BranchesIgnore names               `yaml:"branches-ignore"`
+	Inputs         map[string]struct{} `yaml:"inputs"`
+}
+
+func (f filter) takes(input string) bool {
+	_, declared := f.Inputs[input]
+	return declared
 }
 
 // admits reports whether the event runs for a branch.
@@ -160,8 +171,8 @@ func (u use) canServeQueue() bool { return u.duty() != finds && u.step.With.PR =
 
 // usesIn lists the steps of a workflow that run the action: one from a repository called qaloop, or alias.
 func usesIn(path, text, alias string) ([]use, error) {
-	f := &file{}
-	if err := yaml.Unmarshal([]byte(strings.TrimPrefix(text, "\ufeff")), f); err != nil {
+	f, err := parseFile(text)
+	if err != nil {
 		return nil, err
 	}
 	var uses []use

@@ -19,6 +19,8 @@ const workflowFolder = ".github/workflows"
 type Installed struct {
 	Private       bool
 	IssuesEnabled bool
+	// Queue means that the default branch has a merge queue.
+	Queue bool
 	// DefaultBranch is empty in a repository with no commits.
 	DefaultBranch string
 	Config        pull.File
@@ -39,6 +41,9 @@ func (c *Client) Installed(ctx context.Context, repo pull.Repo) (Installed, erro
 		IsPrivate        bool
 		HasIssuesEnabled bool
 		DefaultBranchRef struct{ Name string }
+		MergeQueue       *struct {
+			Entries struct{ TotalCount int } `graphql:"entries(first:1)"`
+		}
 		withFile
 		Folder struct {
 			Tree struct {
@@ -56,11 +61,11 @@ func (c *Client) Installed(ctx context.Context, repo pull.Repo) (Installed, erro
 		Pulls struct{ Nodes []listedNode } `graphql:"pullRequests(first:20,orderBy:{field:UPDATED_AT,direction:DESC})"`
 	}]
 	v := inRepo(repo).text("file", "HEAD:"+config.Path).text("folder", "HEAD:"+workflowFolder).text("status", c.status)
-	if _, err := c.queryExcusing(ctx, &q, v, func(f fault) bool { return f.Type == "FORBIDDEN" && f.under("pullRequests") }); err != nil {
+	if _, err := c.queryExcusing(ctx, &q, v, func(f fault) bool { return f.Type == "FORBIDDEN" && (f.under("pullRequests") || f.under("mergeQueue")) }); err != nil {
 		return Installed{}, failed(err, readContents, "read %s", repo)
 	}
 	r := q.Repository
-	found := Installed{Private: r.IsPrivate, IssuesEnabled: r.HasIssuesEnabled, DefaultBranch: r.DefaultBranchRef.Name, Config: r.file(repo)}
+	found := Installed{Private: r.IsPrivate, IssuesEnabled: r.HasIssuesEnabled, Queue: r.MergeQueue != nil, DefaultBranch: r.DefaultBranchRef.Name, Config: r.file(repo)}
 	for _, entry := range r.Folder.Tree.Entries {
 		if ext := path.Ext(entry.Name); ext == ".yml" || ext == ".yaml" {
 			file := WorkflowFile{Path: path.Join(workflowFolder, entry.Name)}
@@ -83,8 +88,6 @@ func (c *Client) Installed(ctx context.Context, repo pull.Repo) (Installed, erro
 // Protection is what a branch requires, by classic protection and by rulesets together.
 type Protection struct {
 	Checks []RequiredCheck
-	// Queue means that a ruleset requires a merge queue.
-	Queue bool
 	// Hidden names what the token may not read: "branch protection", "rulesets".
 	Hidden []string
 }
@@ -133,7 +136,6 @@ func (c *Client) Protection(ctx context.Context, repo pull.Repo, branch string) 
 
 	// go-github's own type fails on kinds of rule that it does not know.
 	type rule struct {
-		Type       string
 		Parameters struct {
 			Checks []github.RuleRequiredStatusChecks `json:"required_status_checks"`
 		}
@@ -143,7 +145,6 @@ func (c *Client) Protection(ctx context.Context, repo pull.Repo, branch string) 
 		resp, err = get(root+"/rules/branches/"+name+"?"+query.Encode(), &rules)
 		return rules, resp, err
 	}, func(r rule) bool {
-		found.Queue = found.Queue || r.Type == "merge_queue"
 		for _, check := range r.Parameters.Checks {
 			found.Checks = append(found.Checks, RequiredCheck{check.Context, check.GetIntegrationID()})
 		}
