@@ -1,13 +1,14 @@
 package verdicts
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/qaloop/qaloop/internal/markdown"
 	"github.com/qaloop/qaloop/verdicts/internal/words"
 )
 
-// A check is a line of a verdict that marks one criterion as passed or failed.
+// A check is a line of a verdict that marks one criterion as passed or failed. One that is left open is Unreadable.
 type check struct {
 	*line
 	result Result
@@ -18,9 +19,8 @@ var (
 	asides = words.NewSet("follow up, follow ups, followup, followups, next steps, next step, next action, next actions, optional, suggestion, suggestions, improvement, improvements, non blocking, nonblocking, " +
 		"out of scope, future, post merge, after merge, nice to have, nits, recommendations, legend, definition of done, retry instructions")
 	// otherRuns are the columns that show how something else did.
-	otherRuns    = words.NewSet(earlierPhrases, "before, expected, base, baseline, main, master, without, was, round, attempt, mutant, mutation, red, severity, priority, blocking")
-	testLabels   = words.NewSet("tests, test, test results, test suite, tests run, unit tests, integration tests, e2e, e2e tests, ci, build, lint, checks")
-	shownAsProof = words.NewSet("verified, verification, evidence, what was verified, what was tested, what i checked, checked, tested, functional verification")
+	otherRuns  = words.NewSet(earlierPhrases, "before, expected, base, baseline, main, master, without, was, round, attempt, mutant, mutation, red, severity, priority, blocking")
+	testLabels = words.NewSet("tests, test, test results, test suite, tests run, unit tests, integration tests, e2e, e2e tests, ci, build, lint, checks")
 )
 
 // readChecks lists the criteria that a verdict marks, in lists, tables and fields.
@@ -44,6 +44,9 @@ func readChecks(lines []*line) []check {
 			result = rowResult(l, header)
 		default:
 			result = itemResult(l)
+		}
+		if result != Fail && !l.past && leftOpen(l, header) {
+			result = Unreadable
 		}
 		if result != "" && !l.isAside() {
 			checks = push(checks, check{l, result})
@@ -86,7 +89,7 @@ func rowResult(l *line, header []words.Tokens) Result {
 	if l.label != "" && tallyOfFailures(l) {
 		return Fail
 	}
-	hasResult := slices.ContainsFunc(header, func(name words.Tokens) bool { return resultColumns.Has(name.Key()) })
+	hasResult := slices.ContainsFunc(header, isResultColumn)
 	var result Result
 	for i, cell := range l.Cells {
 		t := words.Split(cell, labelTokens)
@@ -94,7 +97,7 @@ func rowResult(l *line, header []words.Tokens) Result {
 		if i < len(header) {
 			name = header[i]
 		}
-		isResult := resultColumns.Has(name.Key())
+		isResult := isResultColumn(name)
 		shouts := len(t) > 0 && (!t[0].Word || t[0].Upper && i > 0)
 		if !isResult && (hasResult || otherRuns.In(name) || !shouts && (header != nil || i == 0)) {
 			continue
@@ -107,17 +110,20 @@ func rowResult(l *line, header []words.Tokens) Result {
 	return result
 }
 
-// tallyOfFailures reports whether a field counts failures, as "Failed: 2" and "Tests: 9 passed, 1 failed" do.
+// tallyOfFailures reports whether a field counts failures, as "Failed: 2", "passed: false" and "Tests: 9 passed, 1 failed" do.
 func tallyOfFailures(l *line) bool {
 	switch l.label {
 	case "failed", "failing", "failures", "tests failed", "failed tests", "failing tests":
 		t := words.Split(l.value, 2)
-		return t.IsNumber(0) && t.At(0) != "0"
+		return t.IsNumber(0) && t.At(0) != "0" || t.At(0) == "true"
+	case "pass", "passed", "approved", "success", "tests pass", "tests passed", "all passed":
+		return denies(split(l.value).FromWord())
 	}
-	if !testLabels.Has(l.label) {
-		return false
-	}
-	t := split(l.value)
+	return testLabels.Has(l.label) && hasFailures(split(l.value))
+}
+
+// hasFailures reports whether t counts failures somewhere, which are not history.
+func hasFailures(t words.Tokens) bool {
 	for i := range t {
 		if countsFailures(t[i:]) {
 			return !settled.In(t)
@@ -167,28 +173,73 @@ func itemResult(l *line) Result {
 	return result
 }
 
-// readVerified lists what a verdict says it checked and found good. The checks are in the order of the lines.
-func readVerified(lines []*line, checks []check) []string {
-	var verified []string
-	for _, l := range lines {
-		var result Result
-		if len(checks) > 0 && checks[0].line == l {
-			result, checks = checks[0].result, checks[1:]
-		}
-		switch {
-		case l.past || result == Fail:
-		case result == Pass, l.Item && !l.isLeadIn() && l.section != nil && shownAsProof.Has(l.section.label):
-			verified = push(verified, keep(l.withLinks().Text))
-		case l.label == "verified" && !isNothing(l.value):
-			verified = push(verified, keep(l.linkedValue()))
+var unverified = words.NewSet("not tested, not verified, not checked, not run, not yet, untested, unverified, partial, partially, pending, in progress, tbd, todo, inconclusive, incomplete", blockedPhrases)
+
+// leftOpen reports whether a row or an item marks its criterion as neither passed nor failed.
+func leftOpen(l *line, header []words.Tokens) bool {
+	if !l.Item && l.Cells == nil || plainLabels[l.label] != 0 || findingParts[l.label] != noPart || counters.Begins(l.head) || earlier.Begins(l.head) || qaWords.Begins(l.head) {
+		return false
+	}
+	// Outside a column of results it takes capitals. So does "blocked", which may be what the criterion asks for.
+	says := func(t words.Tokens, isResult bool) bool {
+		t = t.FromWord()
+		n := unverified.Match(t)
+		return n > 0 && (t[0].Upper && !t.IsWord(n) && t[n:].FromWord().At(0) != "0" || isResult && t.At(0) != "blocked")
+	}
+	if l.Cells == nil {
+		return says(l.head, false) || says(words.Split(l.value, labelTokens), false)
+	}
+	if len(header) > 0 && counters.Begins(header[0]) {
+		return false
+	}
+	hasResult := slices.ContainsFunc(header, isResultColumn)
+	for i, cell := range l.Cells {
+		isResult := i < len(header) && isResultColumn(header[i])
+		if (isResult || !hasResult && i > 0 && (i >= len(header) || !otherRuns.In(header[i]))) && says(words.Split(cell, labelTokens), isResult) {
+			return true
 		}
 	}
-	return verified
+	return false
 }
 
-// hasEvidence reports whether the lines show some work, short of a list of criteria.
-func (r *reader) hasEvidence(lines []*line) bool {
-	proof, _ := entries(lines, shownAsProof)
-	tests, _ := entries(lines, testLabels)
-	return len(proof)+len(tests) > 0 || len(r.blocksIn(lines[0].Number, r.endOf(lines))) > 0
+func isResultColumn(name words.Tokens) bool { return resultColumns.Has(name.Key()) }
+
+var (
+	noFinding = words.NewSet("no, none, 0, zero, nothing, n/a")
+	closed    = words.NewSet("fixed, resolved, closed, addressed, cleared, withdrawn, ✓")
+	stillOpen = words.NewSet("not, be, partially, partly, never")
+)
+
+// openCritical returns the line of a critical finding that nothing marks as fixed, or nil.
+func openCritical(lines []*line) *line {
+	isClosed := func(l *line) bool {
+		t := split(l.Text)
+		at := closed.Index(t)
+		return l.Box == markdown.Ticked || at >= 0 && !stillOpen.Has(t.At(at-1))
+	}
+	findings := readFindings(lines, nil)
+	for i, f := range findings {
+		if f.Severity != Critical || saysNoneFound(cmp.Or(f.Title, f.Actual)) {
+			continue
+		}
+		own := lines[min(firstFrom(lines, f.Line), len(lines)-1):]
+		if i+1 < len(findings) {
+			own = own[:max(1, firstFrom(own, findings[i+1].Line))]
+		}
+		if end := slices.IndexFunc(own[1:], func(l *line) bool {
+			return l.Heading > 0 || qaWords.Begins(l.head) || plainLabels[l.label] > rankStatus
+		}); end >= 0 {
+			own = own[:1+end]
+		}
+		if !own[0].isAside() && !own[0].under(closed) && !slices.ContainsFunc(own, isClosed) {
+			return own[0]
+		}
+	}
+	return nil
+}
+
+// saysNoneFound tells "No issues" and "none found" from "No lockout".
+func saysNoneFound(text string) bool {
+	t := split(text).FromWord()
+	return noFinding.Begins(t) && (t.At(0) != "no" || findingSections.In(t) || findingNouns.In(t))
 }

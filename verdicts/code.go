@@ -19,7 +19,8 @@ func (r *reader) onlyCode() (markdown.Block, bool) {
 }
 
 // readCode looks into code, which holds no documents. The exception is a text that is nothing but a box or a return,
-// which agents fence to keep the layout. Other documents that were plainly meant get a hint.
+// which agents fence to keep the layout. A FAIL after a fence that was never closed is read too.
+// Other documents that were plainly meant get a hint.
 func (r *reader) readCode() {
 	code, alone := r.onlyCode()
 	if blocks, lines := r.page.Blocks, r.page.Lines; !alone {
@@ -28,7 +29,7 @@ func (r *reader) readCode() {
 		}
 		code = blocks[len(blocks)-1]
 	}
-	if !alone && !strings.Contains(code.Text, "HANDOFF") && !strings.Contains(code.Text, "STATUS") {
+	if !alone && !code.Unclosed && !strings.Contains(code.Text, "HANDOFF") && !strings.Contains(code.Text, "STATUS") {
 		return
 	}
 	inner, err := newReader(strings.Repeat("\n", code.Line-1)+code.Text, r.options)
@@ -40,7 +41,12 @@ func (r *reader) readCode() {
 	other := slices.IndexFunc(docs, func(d Document) bool {
 		return d.Kind != KindReturn && (d.Handoff == nil || d.Handoff.Shape != ShapeBox)
 	})
+	failed := slices.DeleteFunc(slices.Clone(docs), func(d Document) bool { return d.Kind != KindVerdict || d.Result != Fail })
 	switch {
+	case !alone && code.Unclosed && len(failed) > 0:
+		r.report.Documents, r.secrets = append(r.report.Documents, failed...), append(r.secrets, inner.secrets...)
+	case !alone && code.Unclosed && other >= 0:
+		r.flag(code.Line, RuleNearMiss, "this %s follows a code fence that is never closed, so it is not read; close the fence above it", docs[other].Kind)
 	case len(docs) == 0, !alone && other >= 0:
 	case other >= 0:
 		r.flag(code.Line, RuleNearMiss, "this %s is set as code, which is never read; post it again without the backticks or the indentation", docs[other].Kind)

@@ -1,6 +1,7 @@
 package verdicts
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -178,6 +179,9 @@ func (r row) compare(text string) (Comparison, string) {
 		return NotCompared, ""
 	}
 	outcome, value := threshold.Uncertain, r.measured()
+	if shown := cmp.Or(value, r.Evidence); t.WantsAll() && hasFailures(split(shown)) {
+		return Missed, shown
+	}
 	switch {
 	case value != "" && (value == r.Value || markOf(split(value)) == ""):
 		outcome = t.Compare(value)

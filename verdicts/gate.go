@@ -72,8 +72,8 @@ func (r *reader) readGate(lines []*line) bool {
 		return false
 	}
 	since := len(r.report.Diagnostics)
-	commit := readCommit(lines, title)
 	faults := r.gateFaults(title, rows, stated)
+	commit := readCommit(lines, len(faults) == 0, title)
 	if commit.unclear != nil {
 		faults = append(faults, fault{commit.unclear.Number, quote(commit.unclear.Text) + " leaves it unclear which commit the gate is for; name one, with at least 7 digits"})
 	}

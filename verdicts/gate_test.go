@@ -28,6 +28,8 @@ func TestGatesThatPass(t *testing.T) {
 		gateTitle+gateTable+"| Review | required | met | [thread](https://example.com/7) |",
 		gateTitle+gateTable+"| Vulnerabilities | 0 | PASS | scanned 120 files in run 2207 |",
 		gateTitle+gateTable+"| Flaky tests | 0 | PASS | check:tests-2 |",
+		gateTitle+gateTable+"| p95 | < 200 ms | PASS | see the 10 min soak test |\n| p99 | < 1 s | PASS | k6 run of 5 min |",
+		gateTitle+gateTable+"| Bugs | Zero | PASS | 0 open |\n| Tests | all pass | PASS | 28 |\n| Latency | None | PASS (120 ms) | the run |\n| E2E | all pass | PASS | 9 passed, 0 failed |",
 		"## Gate Criteria\n- [x] Coverage ≥ 80% — 84%\n- [x] Review: approved in the thread",
 		goodGate+"### Risks Carried Forward\n| Risk | Status |\n|-|-|\n| Limiter | ❌ open |\n- [ ] Watch it",
 	)
@@ -42,6 +44,8 @@ func TestGatesThatFail(t *testing.T) {
 		"| Vulnerabilities | 0 | PASS | 2 vulnerabilities found |", "| Tests | 100% | PASS | 25/28 |", "| Review | FAIL |", "| Review | required | PASS | a link | FAIL |",
 		"\n| Latency | < 200 ms | PASS | 0.3 s |", "## Speed\n| Page | State |\n|-|-|\n| Home | FAIL |", "\n- [ ] Sign-off", "\nResult: FAILED", "\nResult: CONDITIONAL PASS", "\nResult: in progress",
 		"\nResult: PASSED / FAILED", "\nGate result: unsure", "## Phase Gate Result: FAILED", "### Decision\nNO-GO", "\n**FAILED**", "\nCommit: 9f3c",
+		"| Critical bugs | Zero | PASS | 2 open |", "| Critical bugs | None | PASS | 2 open |", "| Tests | all pass | PASS | 3 failed |", "| Tests | all pass | PASS | 25/28 |",
+		"| Tests | 100% | PASS | 25 passed, 3 failed |", "| Test time | < 3 min | PASS | a 5 min test |", "| p95 | < 200 ms | PASS | 250 ms in tests |",
 		"| QA Verdict | PASS | PASS | |", "### Gate Criteria: security\n| Audit | done | FAIL | a link |",
 	} {
 		texts = append(texts, goodGate+more)

@@ -99,7 +99,10 @@ func (r *reader) readHandoff(all []*line) bool {
 		return false
 	}
 	readParts(lines, h)
+	in, out := readScope(lines)
+	h.In, h.InHasProse, h.Out = in.paths, in.prose, out.paths
 	since := len(r.report.Diagnostics)
+	r.checkOut(lines, out)
 	r.checkHandoff(lines, h)
 	task := fieldValue(lines, taskLabels)
 	if title := lines[0]; task == "" && handoffTitles.Has(title.label) && !isPlaceholder(title.value) && !hasMark(title.head, words.Arrow) {
@@ -107,7 +110,7 @@ func (r *reader) readHandoff(all []*line) bool {
 	}
 	r.add(Document{
 		Kind: KindHandoff, Line: lines[0].Number, Handoff: h, Role: h.From,
-		Task: task, TaskID: fieldValue(lines, taskIDLabels), Commit: readCommit(lines, lines[0]).hash,
+		Task: task, TaskID: fieldValue(lines, taskIDLabels), Commit: commitField(lines).hash,
 	}, all, since)
 	return true
 }
@@ -122,8 +125,6 @@ func readParts(lines []*line, h *Handoff) {
 	h.Criteria, _ = entries(lines, acceptanceLabels)
 	h.MustPass, h.EvidenceRequired = textOf(lines, mustPassLabels), textOf(lines, evidenceLabels)
 	h.Priority = string(impacts[split(fieldValue(lines, priorityLabels)).FromWord().At(0)])
-	h.In, h.InHasProse = scopePaths(lines, inLabels)
-	h.Out, _ = scopePaths(lines, outLabels)
 	h.Depth = attemptNumber(split(fieldValue(lines, depthLabels)).FromWord().At(0))
 	has := func(labels words.Set) bool {
 		return slices.ContainsFunc(lines, func(l *line) bool { return labels.Has(l.label) })

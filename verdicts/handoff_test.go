@@ -46,6 +46,8 @@ func TestRulesOnHandoffs(t *testing.T) {
 		{verdicts.RuleReturnMismatch, done + "TESTS RUN: none", done + "TESTS RUN:\n```\ngo test ./web\n```"},
 		{verdicts.RuleReturnMismatch, done + "TESTS RUN:\n- go test → 9 passed, 1 failed", done + "TESTS RUN:\n- go test → 9 passed, 0 failed"},
 		{verdicts.RuleReturnMismatch, done + "TESTS RUN:\n- go test → FAIL", done + "TESTS RUN:\n- RED: go test → FAIL\n- GREEN: go test → ok"},
+		{verdicts.RuleReturnMismatch, done + "TESTS RUN:\n- test_locks → 5 failures", done + "TESTS RUN:\n- test_locks_after_5_failures\n- locks after 5 failures → ok"},
+		{verdicts.RuleReturnMismatch, done + "\nMerge it once the tests pass.", done + "\nAll 42 tests pass (`go test ./...`)."},
 		{verdicts.RuleOffChain, hop("debug-detective", "implementer → code-reviewer"), hop("debug-detective", "tdd-guide → implementer")},
 		{verdicts.RuleOffChain, hop("debug-detective", "refactor-cleaner") + "Chain: production-bug", hop("debug-detective", "refactor-cleaner")},
 		{verdicts.RuleOffChain, hop("pair-programmer", "code-reviewer") + "Chain: Feature", hop("tdd-guide", "code-reviewer") + "Chain: Feature"},
@@ -88,11 +90,47 @@ func TestScope(t *testing.T) {
 		"**/*.sql; web/*.{ts,tsx} (generated), .github":           {"**/*.sql", "web/*.{ts,tsx}", ".github"},
 		"`vendor`, `My Docs/`, Makefile — others own them":        {"vendor", "My Docs/", "Makefile"},
 		"\n  - do not touch billing/\n  - anything under api\\v1": {"billing/", "api/v1"},
-		"billing, CI/CD, any refactoring of web/login.go":         nil,
-		"everything except web/, docs/":                           nil,
+		"billing, infra": {"billing", "infra"},
+		"billing/ — looks related but another team owns it":                                                               {"billing/"},
+		"\n  - `src/billing/` directory\n  - Any changes to `package.json`\n  - Migrations (`db/migrations/`)\n  - OAuth": {"src/billing/", "package.json", "db/migrations/"},
+		"changing handlers and tests, CI/CD":                                                                              nil,
 	} {
-		if got := parse(t, scoped+"## Scope\n- Out: "+out, verdicts.Options{}).Documents[0].Handoff.Out; !slices.Equal(got, want) {
-			t.Errorf("Out: %s gives %q, want %q", out, got, want)
+		report := parse(t, scoped+"Depth: 2\n## Scope\n- Out: "+out, verdicts.Options{})
+		if got := report.Documents[0].Handoff.Out; !slices.Equal(got, want) || len(report.Diagnostics) > 0 {
+			t.Errorf("Out: %s gives %q with %v, want %q", out, got, report.Diagnostics, want)
+		}
+	}
+}
+
+func TestAnOutThatCannotBeHeldToIsReported(t *testing.T) {
+	for out, want := range map[string][]string{
+		"billing, any refactoring of web/login.go":          {"billing"},
+		"everything except web/, docs/":                     nil,
+		"billing/, infra/, go.mod (unless a test needs it)": {"billing/", "infra/"},
+		"web/login.go:200-260 (reset flow)":                 nil,
+		"web/login.go (lines 200-260), go.mod":              {"go.mod"},
+	} {
+		report := parse(t, scoped+"Depth: 2\nOut: "+out, verdicts.Options{})
+		if got := report.Documents[0].Handoff.Out; !slices.Equal(got, want) || !hasRule(report, verdicts.RuleSectionMissing) {
+			t.Errorf("Out: %s gives %q with %v, want %q and a warning", out, got, report.Diagnostics, want)
+		}
+	}
+}
+
+func TestProseInTheScope(t *testing.T) {
+	for in, want := range map[string]bool{
+		"web/, `src/auth/` module": false, "web/login.go:80-112": false, "none": false, "the login handler, docs/login.md": true, "login": true, "web/ except the tests": true,
+	} {
+		if h := parse(t, standard+"In: "+in, verdicts.Options{}).Documents[0].Handoff; !h.HasScope || h.InHasProse != want {
+			t.Errorf("In: %s gives %+v; want a scope, with prose: %v", in, h, want)
+		}
+	}
+}
+
+func TestRoleOfAReturn(t *testing.T) {
+	for _, text := range []string{"Agent: implementer\n" + done, done + "**From:** @implementer", done + "| Role | implementer |"} {
+		if got := parse(t, text, verdicts.Options{}).Documents[0].Role; got != "implementer" {
+			t.Errorf("%q has the role %q", text, got)
 		}
 	}
 }

@@ -70,6 +70,16 @@ func (r *reader) checkHandoff(lines []*line, h *Handoff) {
 	}
 }
 
+// checkOut says which parts of an Out no change is held to.
+func (r *reader) checkOut(lines []*line, out scope) {
+	if len(out.unheld) == 0 {
+		return
+	}
+	at := slices.IndexFunc(lines, func(l *line) bool { return outLabels.Has(l.label) })
+	r.flag(lines[at].Number, RuleSectionMissing, "changes are not held to %s in Out, which is a sentence, an exception or a part of a file; list whole files and folders, such as \"Out: billing/, go.mod\"",
+		quote(strings.Join(out.unheld, "; ")))
+}
+
 func sameAgent(a, b string) bool { return markdown.Fold(a) == markdown.Fold(b) }
 
 var (

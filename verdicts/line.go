@@ -143,7 +143,8 @@ var bullets = strings.NewReplacer(" · ", " | ", " • ", " | ")
 
 // joinedFields divides a line such as "Date: today | Commit: 9f3c2ab" into its fields.
 func joinedFields(source *markdown.Line) []markdown.Line {
-	if !strings.Contains(source.Text, " | ") && !strings.Contains(source.Text, "·") && !strings.Contains(source.Text, "•") || strings.Count(source.Text, ": ") < 2 {
+	divided := strings.Contains(source.Text, "|") || strings.Contains(source.Text, "·") || strings.Contains(source.Text, "•")
+	if !divided || source.LiteralPipe || strings.Count(source.Text, ": ") < 2 {
 		return nil
 	}
 	parts := strings.Split(bullets.Replace(source.Text), " | ")

@@ -38,7 +38,11 @@ func MayHoldDocument(text string) bool {
 	if err != nil || r.mayHoldLabel() {
 		return true
 	}
-	if code, ok := r.onlyCode(); ok {
+	code, mayCount := r.onlyCode()
+	if blocks := r.page.Blocks; len(blocks) > 0 && blocks[len(blocks)-1].Unclosed {
+		code, mayCount = blocks[len(blocks)-1], true
+	}
+	if mayCount {
 		if inner, err := newReader(code.Text, Options{}); err == nil && inner.mayHoldLabel() {
 			return true
 		}

@@ -158,6 +158,8 @@ func TestNearMisses(t *testing.T) {
 	for text, want := range map[string]bool{
 		"Verdict: PASS": true, "## Review\n**Verdict: REJECTED**": true, "```md\n## QA Verdict: PASS\n```": true, "    ## QA Verdict: FAIL\n    Task: Login": true,
 		"`QA Verdict: PASS`": true, "Checkout flow QA: PASS": true, "## 5. QA Verdict: FAIL": true, "Done.\n```\n" + box + carry + "```": true,
+		"> [!TIP]\n> QA Verdict: PASS": true, "## QA Verdict\n> [!TIP]\n> PASS": true, "## QA Report\n> [!NOTE]\n> Result: PASS": true, "> [!NOTE]\n> Status: passed": false,
+		"Done testing. **QA Verdict: PASS**": true, "Log:\n```\nok\n\nQA Verdict: PASS": true,
 		"Verdict: too long": false, "Verdict: PASS / FAIL": false, "Result: PASS": false, "Post this:\n```\nQA Verdict: PASS\n```": false, "```\nQA Verdict: [PASS/FAIL]\n```": false,
 	} {
 		if report := parse(t, text, verdicts.Options{}); hasRule(report, verdicts.RuleNearMiss) != want || len(report.Documents) > 0 {
@@ -231,7 +233,7 @@ func FuzzParse(f *testing.F) {
 		labels := []string{label}
 		parse(t, text, verdicts.Options{VerdictLabels: labels, GateLabels: labels, VerdictWords: labels})
 		parse(t, text, verdicts.Options{AsGate: true})
-		if quoted := "> " + strings.ReplaceAll(text, "\n", "\n> "); !strings.ContainsFunc(text, mayEndLine) && len(parse(t, quoted, verdicts.Options{}).Documents) > 0 {
+		if quoted := "> " + strings.ReplaceAll(text, "\n", "\n> "); !strings.ContainsFunc(text, mayEndLine) && !strings.Contains(text, "!") && len(parse(t, quoted, verdicts.Options{}).Documents) > 0 {
 			t.Errorf("the quote %q holds a document", quoted)
 		}
 	})

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-
-	"github.com/qaloop/qaloop/verdicts/internal/words"
 )
 
 var (
@@ -83,57 +81,60 @@ func unique(all []string) []string {
 	})
 }
 
-var (
-	inLabels  = words.NewSet("in, in scope, scope in")
-	outLabels = words.NewSet("out, out of scope, scope out, not in scope, do not touch")
-	// pathLeadIn may stand before a path without making prose of it.
-	pathLeadIn = regexp.MustCompile(`(?i)^(and |or )?((do not|don.t|never) (touch|change|modify|edit) |no changes (to|in|under) |(anything|everything|files) (in|under) |all of |only |(added|modified|deleted|created|updated|new|renamed|[amdr]):? )?`)
-	exceptions = words.NewSet("except, unless, but, beyond, besides")
-)
+// codeSpans holds what a document sets as code, which needs less proof to be a path.
+type codeSpans map[string]bool
 
-// scopePaths lists the paths and globs under a label of a handoff's scope.
-func scopePaths(lines []*line, labels words.Set) (paths []string, prose bool) {
-	texts, _ := entries(lines, labels)
-	// What has an exception cannot be held to, and a guess would block a pull request wrongly.
-	plain := slices.DeleteFunc(texts, hasException)
-	paths, prose = listedPaths(plain, lines)
-	return paths, prose || len(plain) < len(texts)
-}
-
-func hasException(text string) bool {
-	for word := range strings.FieldsSeq(text) {
-		if !strings.ContainsAny(word, "/*") && exceptions.Has(strings.ToLower(strings.Trim(word, "(,"))) {
-			return true
+func codeIn(lines []*line) codeSpans {
+	spans := codeSpans{}
+	for _, l := range lines {
+		for _, code := range l.Code {
+			spans[code] = true
 		}
 	}
-	return strings.Contains(text, "other than") || strings.Contains(text, "apart from")
+	return spans
+}
+
+func (c codeSpans) isPath(word string) bool {
+	p := cleanPath(word)
+	acronyms := p == strings.ToUpper(p) && !strings.ContainsAny(p, ".*") && !strings.HasSuffix(p, "/") && !slices.Contains(bareFiles, p) // CI/CD
+	isName := c[word] && !strings.Contains(word, "(") || strings.HasPrefix(p, ".") && len(p) > 2 || strings.Contains(p, "*")
+	return !acronyms && (isFile(p, true) || isName && hasPathShape(p))
+}
+
+// pathsOf returns the paths that an item of a list consists of, if it has nothing else.
+func (c codeSpans) pathsOf(item string) (paths []string, ok bool) {
+	paths = strings.Fields(item)
+	if c[item] && strings.ContainsAny(item, "/.") && len(paths) > 1 {
+		return []string{item}, true
+	}
+	for i, word := range paths {
+		if !c.isPath(word) {
+			return nil, false
+		}
+		paths[i] = cleanPath(word)
+	}
+	return paths, true
+}
+
+// markedPaths returns the files and folders that a sentence sets as code.
+func (c codeSpans) markedPaths(sentence string) []string {
+	var paths []string
+	for word := range strings.FieldsSeq(sentence) {
+		if p := cleanPath(word); (c[word] || c[p]) && (isFile(p, false) || strings.Contains(p, "/") && p[0] != '/' && c.isPath(p)) {
+			paths = append(paths, p)
+		}
+	}
+	return paths
 }
 
 // listedPaths reads lists of paths, each of which may have a remark after it. A path within prose is not listed.
-func listedPaths(texts []string, lines []*line) (paths []string, prose bool) {
-	inCode := map[string]bool{}
-	for _, l := range lines {
-		for _, code := range l.Code {
-			inCode[code] = true
-		}
-	}
-	isPath := func(word string) bool {
-		p := cleanPath(word)
-		acronyms := p == strings.ToUpper(p) && !strings.ContainsAny(p, ".*") && !strings.HasSuffix(p, "/") && !slices.Contains(bareFiles, p) // CI/CD
-		isName := inCode[word] && !strings.Contains(word, "(") || strings.HasPrefix(p, ".") && len(p) > 2 || strings.Contains(p, "*")
-		return !acronyms && (isFile(p, true) || isName && hasPathShape(p))
-	}
+func (c codeSpans) listedPaths(texts []string) (paths []string, prose bool) {
 	for _, text := range texts {
 		for _, item := range listItems(text) {
-			switch names := strings.Fields(item); {
-			case inCode[item] && strings.ContainsAny(item, "/.") && len(names) > 1:
-				paths = append(paths, keep(item))
-			case slices.ContainsFunc(names, func(name string) bool { return !isPath(name) }):
-				prose = true
-			default:
-				for _, name := range names {
-					paths = append(paths, keep(cleanPath(name)))
-				}
+			names, ok := c.pathsOf(item)
+			prose = prose || !ok
+			for _, name := range names {
+				paths = append(paths, keep(name))
 			}
 		}
 	}
@@ -141,6 +142,8 @@ func listedPaths(texts []string, lines []*line) (paths []string, prose bool) {
 }
 
 var (
+	// pathLeadIn may stand before a path without making prose of it.
+	pathLeadIn = regexp.MustCompile(`(?i)^(and |or )?((do not|don.t|never) (touch|change|modify|edit) |no changes (to|in|under) |(anything|everything|files) (in|under) |all of |only |(added|modified|deleted|created|updated|new|renamed|[amdr]):? )?`)
 	// pathRemark is what follows a path: text in brackets, or all after a dash, a colon or a cell's edge.
 	pathRemark = regexp.MustCompile(` \([^)]*\)?|( [—–#|-]+ |—|: ).*`)
 	listItem   = regexp.MustCompile(`(\{[^}]*\}|[^,;])+`)

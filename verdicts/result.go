@@ -171,6 +171,12 @@ func (v vocabulary) afterPass(tail words.Tokens) outcome {
 	for len(tail) > 0 {
 		clause := tail.FromWord()
 		marks := tail[:len(tail)-len(clause)]
+		if first && denies(clause) {
+			if clause.At(0) == "false" {
+				return outcome{result: Fail}
+			}
+			return outcome{result: Unreadable, doubt: "it denies its own pass"}
+		}
 		if first && (hasMark(marks, "?") || hasMark(marks, "*")) {
 			return outcome{result: Conditional}
 		}
@@ -195,6 +201,11 @@ func (v vocabulary) afterPass(tail words.Tokens) outcome {
 		tail = clause[len(own):]
 	}
 	return outcome{result: Pass}
+}
+
+// denies reports whether t begins with a "no" or a "false" that stands by itself.
+func denies(t words.Tokens) bool {
+	return t.Is(0, "no", "false", "nope") && t.Is(1, "", ".", ",", ";", "!", ")", "}", words.Dash)
 }
 
 func hasQualifier(clause words.Tokens) bool {

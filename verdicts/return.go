@@ -87,7 +87,7 @@ func (r *reader) readReturn(before, lines []*line, underQA bool) bool {
 	}
 	ret := &Return{Tests: tests, Blockers: blockers}
 	var prose bool
-	ret.Files, prose = listedPaths(slices.Concat(files, codeUnder(all, changedLabels)), all)
+	ret.Files, prose = codeIn(all).listedPaths(append(files, codeUnder(all, changedLabels)...))
 	ret.FilesListed = hasFiles && !prose
 	ret.Tests = append(ret.Tests, codeUnder(all, testsLabels)...)
 	if rest := value[length:].FromWord(); len(blockers) == 0 && len(rest) > 0 && result != Done && status.value != "" {
@@ -96,7 +96,7 @@ func (r *reader) readReturn(before, lines []*line, underQA bool) bool {
 	since := len(r.report.Diagnostics)
 	r.checkReturn(all, status, result, ret)
 	r.add(Document{
-		Kind: KindReturn, Line: status.Number, Result: result, Return: ret, Commit: readCommit(all, status).hash,
+		Kind: KindReturn, Line: status.Number, Result: result, Return: ret, Commit: commitField(all).hash,
 		Task: fieldValue(all, taskLabels), TaskID: fieldValue(all, taskIDLabels), Role: agentName(fieldValue(all, returnerLabels)),
 	}, all, since)
 	return true
@@ -135,7 +135,7 @@ func (r *reader) checkReturn(lines []*line, status *line, result Result, ret *Re
 	}
 	proof, _ := entries(lines, proofLabels)
 	_, hasTests := entries(lines, testsLabels)
-	if len(ret.Tests) == 0 && (hasTests || len(proof) == 0 && !slices.ContainsFunc(lines, func(l *line) bool { return l.Heading > 0 && (testWords.In(l.head) || proofLabels.In(l.head)) })) {
+	if len(ret.Tests) == 0 && (hasTests || len(proof) == 0 && !slices.ContainsFunc(lines, tellsOfTests)) {
 		r.flag(status.Number, RuleReturnMismatch, "the return is DONE and lists no tests; add a line such as \"TESTS RUN: go test ./web → ok\"")
 	}
 	if i := slices.IndexFunc(ret.Tests, isFailingTest); i >= 0 {
@@ -143,14 +143,30 @@ func (r *reader) checkReturn(lines []*line, status *line, result Result, ret *Re
 	}
 }
 
+var testsPass = words.NewSet("tests pass, tests passed, tests passing, test passes, test passed, tests are passing, tests are green, tests green, tests still pass, tests all pass, suite passes, suite is green")
+
+// tellsOfTests reports whether a line heads the tests, or says in prose that they pass.
+func tellsOfTests(l *line) bool {
+	if l.Heading > 0 {
+		return testWords.In(l.head) || proofLabels.In(l.head)
+	}
+	t := split(l.Text)
+	at := testsPass.Index(t)
+	return at >= 0 && !negations.In(t[max(0, at-3):at]) && !supposing.In(t[:at])
+}
+
 func isFailingTest(text string) bool {
 	t := split(text)
 	if settled.In(t) || redFirst.In(t) {
 		return false
 	}
+	// In "locks after 5 failures → ok" the count is part of the test's name.
+	last := len(t) - 1
+	named := last > 0 && t.Is(last-1, words.Arrow, words.Dash, ":", "|", words.Range) && markOf(t[last:]) == Pass && !verdictWords.pass.In(t[:last])
 	for i := range t {
+		inName := t[i].Start > 0 && text[t[i].Start-1] == '_'
 		marked := !t.IsWord(i-1) && t.At(i-1) != "/" && failures.Begins(t[i:]) && (t[i].Upper || i == len(t)-1) && t.At(i+2) != "0" && t.At(i+1) != "0"
-		if marked || t[i].Text == words.Cross || countsFailures(t[i:]) {
+		if !inName && (marked || !named && countsFailures(t[i:])) || t[i].Text == words.Cross {
 			return true
 		}
 	}

@@ -62,6 +62,17 @@ var (
 
 // readStatement returns what the line at i says of a verdict. Its rank is 0 if it says nothing.
 func (r *reader) readStatement(i int) statement {
+	s := r.readLabelled(i)
+	if s.result == "" && !s.template {
+		if later := laterSentence(r.lines[i]); later.rank != 0 {
+			return later
+		}
+	}
+	return s
+}
+
+// readLabelled reads the line at i by the label that it begins with.
+func (r *reader) readLabelled(i int) statement {
 	l := r.lines[i]
 	if l.label == "" && r.verdictLabels == nil && !qaWords.In(l.head) || !mayState(l) {
 		return statement{}
@@ -93,6 +104,14 @@ func (r *reader) readStatement(i int) statement {
 	}
 	if s.result == Pass && len(next) > 0 && takesBack(next[0]) {
 		s.result = Conditional
+	}
+	if s.result == Pass && r.lines[len(r.lines)-len(next)-1].Alert {
+		// Alerts also hold tips on what to post.
+		if s.rank < rankVerdict {
+			s.rank = rankDetail
+		} else {
+			s.hint = "it stands inside an alert"
+		}
 	}
 	if i > 0 && l.Continues && !l.isEntry() && isUnfinished(r.lines[i-1]) {
 		return statement{}
@@ -246,7 +265,7 @@ func (l *line) after(n int) string {
 func qaLabelled(l *line) statement {
 	t := l.head
 	at := qaWords.Index(t)
-	if at < 0 || l.Cells != nil && int(t[at].Start) >= len(l.Cells[0]) {
+	if at < 0 || l.Cells != nil && int(t[at].Start) >= len(l.Cells[0]) || at > l.labelEnd && retellsWork(l) {
 		return statement{}
 	}
 	before := t[:at]
@@ -272,7 +291,9 @@ func qaLabelled(l *line) statement {
 	if !separators.Has(t.At(end)) && end != l.labelEnd {
 		// With no separator, only a title or capitals set a verdict apart from a sentence.
 		rest := t[end:].FromWord()
-		if known := verdictWords.read(split(s.said)); !l.isTitle() && (len(rest) == 0 || !rest[0].Upper || known.result == "" || known.loose || len(named) > 0 || t.IsWord(end+1)) {
+		known := verdictWords.read(split(s.said))
+		shouts := len(rest) > 0 && rest[0].Upper && known.result != "" && !known.loose && !t.IsWord(end+1)
+		if !l.isTitle() && (len(named) > 0 || !shouts && !announcesFailure(l, end)) {
 			return statement{}
 		}
 	} else if end == len(t) && !l.isTitle() && !s.promises {

@@ -169,7 +169,7 @@ func (r *reader) readVerdict(d *draft) {
 	if !isNothing(d.taskID) {
 		doc.TaskID = keep(d.taskID)
 	}
-	commit := readCommit(d.lines, opener, lead.line)
+	commit := readCommit(d.lines, lead.result == Pass || lead.result == Conditional, opener, lead.line)
 	doc.Commit = commit.hash
 	since := len(r.report.Diagnostics)
 	doc.Result = r.judge(d, lead, others)
@@ -319,10 +319,18 @@ func (r *reader) confirmPass(d *draft, commit commit, blank *line) bool {
 		return false
 	}
 	for _, c := range d.checks {
+		if c.result == Unreadable {
+			r.flag(c.Number, RuleUnmetCriterion, "the verdict is PASS, but %s is not verified; verify it, move it under \"Follow-ups\", or write BLOCKED", quote(c.Text))
+			return false
+		}
 		if c.result == Fail {
 			r.flag(c.Number, RuleUnmetCriterion, "the verdict is PASS, but %s is unticked or failing; verify it and tick it, move it under \"Follow-ups\", or write FAIL", quote(c.Text))
 			return false
 		}
+	}
+	if l := openCritical(d.lines); l != nil {
+		r.flag(l.Number, RuleUnmetCriterion, "the verdict is PASS, but %s is a critical finding; mark it as fixed, or write FAIL", quote(l.Text))
+		return false
 	}
 	return true
 }
@@ -341,7 +349,7 @@ func (d *draft) placeholder() *line {
 }
 
 func (r *reader) addEvidence(doc *Document, d *draft) {
-	doc.Verified = readVerified(d.lines, d.checks)
+	doc.Verified = readVerified(d.lines, d.checks, doc.Result == Fail)
 	if doc.Result == Pass {
 		if len(doc.Verified) == 0 && !r.hasEvidence(d.lines) {
 			r.flag(doc.Line, RulePassWithoutEvidence, "the PASS shows no evidence; list what was checked, such as \"- [x] A wrong password shows an error — verified via login_test.go\"")

@@ -2,6 +2,7 @@ package verdicts_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -51,6 +52,9 @@ func TestPasses(t *testing.T) {
 		"QA Verdict: PASS\n\n| Test | Before | Result |\n|---|---|---|\n| lockout | FAIL | PASS |", "QA Verdict: PASS\n\n| Passed | Failed |\n|---|---|\n| 9 | 0 |",
 		"QA Verdict: PASS\n\n| Round | Result |\n|---|---|\n| 1 | FAIL |\n| 2 | PASS |", "QA Verdict: PASS\n- The old test: FAIL (expected)\n- Failed: 0\n- FAIL: 0",
 		"QA Verdict: PASS\n- [x] The job reports FAIL when a row is missing", "QA Verdict: PASS\n- [PASS] an empty scope gives a [FAIL] row",
+		"QA Verdict: PASS\n\n| Attack | Result |\n|---|---|\n| Injection | blocked |\n| Docs | N/A |", "QA Verdict: PASS\n- PENDING: 0\n### Follow-ups\n- Safari: NOT TESTED",
+		"QA Verdict: PASS\n### Issues\n- Critical: 0\n- Low: a typo", "QA Verdict: PASS\n### Critical issues\n- None found", "QA Verdict: PASS\n### Issues\n**Issue 1**: [Critical] No lockout\n- Status: fixed",
+		"QA Verdict: PASS\n\n> [!NOTE]\n> It ran on staging.", "QA Verdict: PASS\n\nThat was round 1. QA Verdict: FAIL was posted then.",
 		"## QA Verdict: PASS\n| Task | [BUG-12] Login |", "## QA Verdict: PASS\n\n## Verdict: PASS\n\n**QA: PASS**",
 	)
 }
@@ -62,6 +66,10 @@ func TestFailuresAreNotLost(t *testing.T) {
 		"QA Verdict: PASS -> FAIL", "QA Verdict: ~~PASS~~ FAIL", "QA Verdict: ❌", "QA Verdict: FАIL", "QА Verdict: FAIL", "ＱＡ Ｖｅｒｄｉｃｔ： ＦＡＩＬ", "Q\u200bA Verdict: FA\u200bIL",
 		"QA Verdict: REJECTED / BLOCKING", "QA Verdict: BLOCKED / FAIL", "## QA Report\n| Verdict | Attempt |\n|-|-|\n| FAIL | 2 |", "QA Verdict: FAIL — 9 of 10 PASS", "QA Verdict: hard fail", "QA Verdict: partial fail", "QA Verdict: this one is a FAIL",
 		"**QA Verdict: FAIL", "QA Verdict FAIL", "## ❌ QA FAILED", "Update: QA verdict: FAIL", "@dev QA Verdict: FAIL", "Security QA: FAIL", "[TASK-4] QA Verdict: FAIL", "QA Verdict — FAIL",
+		"> [!CAUTION]\n> **QA Verdict: FAIL**", "> [!note]  \n>\n> ## QA Verdict: FAIL", "> [!WARNING] QA: FAIL", "## QA Report\n> [!CAUTION]\n> Verdict: FAIL", "## QA Verdict\n> [!CAUTION]\n> FAIL",
+		"QA Verdict: PASS: false", "## QA Report\nStatus: passed=false",
+		"QA failed: the lockout is missing", "QA failed.", "**QA FAILED** at 9f3c2ab", "QA FAILED on 9f3c2ab: lockout missing", "QA failed at 9f3c2ab", "Done testing. **QA Verdict: FAIL**",
+		strings.Repeat("I tried one more case. ", 9)+"Final QA verdict: FAIL", "Log:\n```\nok\n\n## QA Verdict: FAIL",
 		"> fixed it\nQA Verdict: FAIL", "- one\n- two\nQA Verdict: FAIL", "Example:\n```\ncode\n```\n## QA Verdict: FAIL", "The author said:\n> done\n\nQA Verdict: FAIL",
 		"QA Verdict: FAIL\n```\nnever closed", "a ` stray tick\n\nQA Verdict: FAIL\n\nand ` another", "text<br>QA Verdict: FAIL", "QA Verdict:\nFAIL", "QA Verdict: FAIL\n---",
 		"## QA Report\n### Previous findings\n- fixed\n\n**Verdict: FAIL**", "## QA Report\n### Earlier rounds\n- one\n\n**Verdict: FAIL**",
@@ -95,6 +103,9 @@ func TestUnreadableVerdicts(t *testing.T) {
 		"QA Verdict: PASS\n<details><summary>Criteria</summary>\n\n- [ ] Lockout\n</details>", "QA Verdict: PASS\n- Lockout: FAIL — expected 423, got 200",
 		"QA Verdict: PASS\n## Criteria for the next button\n- [ ] It shows", "QA Verdict: PASS\n## Initial load\n- [ ] It is quick", "QA Verdict: PASS\n## History page\n- [ ] It shows",
 		"QA Verdict: PASS\n## Previous findings\n- [ ] The account locks",
+		"QA Verdict: PASS\n> [!CAUTION]\n> - [ ] The account locks", "QA Verdict: PASS — no", "QA Verdict: PASS\npassed: false",
+		"QA Verdict: PASS\n\n| Check | Result |\n|---|---|\n| Lockout | not tested |", "QA Verdict: PASS\n| Lockout | BLOCKED |", "QA Verdict: PASS\n- Lockout: ⚠️ PARTIAL", "QA Verdict: PASS\n- [PENDING] Lockout",
+		"QA Verdict: PASS\n### Issues Found\n**Issue 1**: [Severity: Critical] No lockout", "QA Verdict: PASS\n### Issues\n- Critical: any password works, not fixed",
 		"QA Verdict: PASS at 4be1f07\nCommit: 9f3c2ab", "QA Verdict: PASS\nCommit: 9f3c", "QA Verdict: PASS\nTask: Login\nCommit: <sha>",
 	)
 	wantResults(t, "blocked", verdicts.Options{}, "QA Verdict: ⚠️ BLOCKED — no database", "## QA Report\nStatus: BLOCKED\nBlockers: no database")
@@ -103,6 +114,8 @@ func TestUnreadableVerdicts(t *testing.T) {
 func TestTextsThatAreNoVerdict(t *testing.T) {
 	wantResults(t, "", verdicts.Options{},
 		"", "LGTM, the tests pass now", "QA: please take a look", "QA: pass the token to the client", "- qa: Pass, failure and retry checklists", "QA passed on staging yesterday",
+		"> > [!CAUTION]\n> > QA Verdict: FAIL", "> He wrote:\n> [!CAUTION]\n> QA Verdict: FAIL", "> [!NOTE]\n> > QA Verdict: FAIL", "QA failed on staging yesterday", "qa-failed: set after a FAIL", "QA failed: 0",
+		"Post it. `QA Verdict: FAIL` will do.", "Give a result, e.g. QA Verdict: FAIL",
 		"I will post QA Verdict: PASS later", "Waiting for QA: PASS", "Previous QA verdict: PASS", "Expected QA Verdict: PASS", "Last round's QA Verdict: PASS", "Not QA: PASS",
 		"The bot will post\nQA Verdict: PASS\nwhen it is done", "Please reply with:\n\n## QA Verdict: PASS", "Example:\nQA Verdict: PASS", "- Round 1 QA: PASS", "## History\n- QA Verdict: PASS",
 		"`QA Verdict: PASS` is the line to post", "```\nQA Verdict: PASS\n```", "    QA Verdict: PASS", "> QA Verdict: PASS", "> a quote\nQA Verdict: PASS", "<!-- QA Verdict: PASS -->", "~~QA Verdict: PASS~~",
@@ -144,6 +157,18 @@ func TestIdentity(t *testing.T) {
 		"# QA Report: Login\nVerdict: FAIL @ 9f3c2ab content:1821098a06ec":                 "; 0; 9f3c2ab",
 		"QA-Verdict: FAIL pr=7 round=3 sha=9f3c2ab":                                        "; 3; 9f3c2ab",
 		"QA: PASS 9f3c2ab — the round 1 findings are fixed":                                "; 0; 9f3c2ab",
+		"QA Verdict: FAIL — commit 4be1f07 broke the lockout":                              "; 0; ",
+		"QA Verdict: FAIL — the fix at 4be1f07 was reverted":                               "; 0; ",
+		"QA: FAIL\n\nIt worked at 4be1f07 and is broken now.":                              "; 0; ",
+		"QA: FAIL\nFirst bad commit: 4be1f07":                                              "; 0; ",
+		"QA: FAIL at 9f3c2ab because commit 4be1f07 broke it":                              "; 0; 9f3c2ab",
+		"QA: FAIL (round 2, commit 9f3c2ab)":                                               "; 2; 9f3c2ab",
+		"QA: FAIL\n\nIt is missing on head 9f3c2ab.":                                       "; 0; 9f3c2ab",
+		"QA: FAIL\nScope: 4be1f07..9f3c2ab":                                                "; 0; 9f3c2ab",
+		"STATUS: BLOCKED\nThe migration fails at commit 4be1f07":                           "; 0; ",
+		"STATUS: BLOCKED\nCommit: 9f3c2ab":                                                 "; 0; 9f3c2ab",
+		"QA Verdict: FAIL\n- Actual: QA Verdict: foo":                                      "; 0; ",
+		"QA Verdict: FAIL\n- Actual: it prints \\| Task: foo":                              "; 0; ",
 		"QA: PASS\nScope: 4be1f07..9f3c2ab":                                                "; 0; 9f3c2ab",
 		"QA: PASS\n\nChecked at head 9f3c2ab; the earlier FAIL was at 4be1f07.":            "; 0; 9f3c2ab",
 		"QA: PASS (previous FAIL at 4be1f07)":                                              "; 0; ",
@@ -157,6 +182,20 @@ func TestIdentity(t *testing.T) {
 			t.Errorf("%q holds %d documents", text, len(docs))
 		} else if got := fmt.Sprintf("%s; %d; %s", docs[0].Task, docs[0].Attempt, docs[0].Commit); got != want {
 			t.Errorf("%q gives task, attempt and commit %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestVerified(t *testing.T) {
+	for text, want := range map[string][]string{
+		"QA: PASS\n- [x] It locks,\n  see check:lint\n- [x] It warns\n**Next**: merge":                  {"It locks, see check:lint", "It warns"},
+		"QA: PASS\n- [x] It locks\n  - via check:lint":                                                  {"It locks via check:lint"},
+		"QA: PASS\n- [x] It locks\n\n**Evidence**: check:lint":                                          {"It locks", "check:lint"},
+		"QA: PASS\n### Evidence\nSee check:lint\n\nCommit: 9f3c2ab":                                     {"See check:lint"},
+		"QA: FAIL\n- [x] It warns\n\nIssue 1: no lock\n- Actual: it prints — PASS\n- Evidence: the log": {"It warns"},
+	} {
+		if got := parse(t, text, verdicts.Options{}).Documents[0].Verified; !slices.Equal(got, want) {
+			t.Errorf("%q verifies %q, want %q", text, got, want)
 		}
 	}
 }

@@ -20,8 +20,8 @@ type pageReader struct {
 
 // A place is where a block stands among lists and quotes.
 type place struct {
-	depth                 int
-	item, ordered, quoted bool
+	depth                        int
+	item, ordered, quoted, alert bool
 }
 
 func readBlocks(source string) (Page, error) {
@@ -52,13 +52,14 @@ func (r *pageReader) children(parent ast.Node, at place) {
 	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
 		switch node := node.(type) {
 		case *ast.List:
-			r.children(node, place{depth: at.depth + 1, ordered: node.IsOrdered(), quoted: at.quoted})
+			r.children(node, place{depth: at.depth + 1, ordered: node.IsOrdered(), quoted: at.quoted, alert: at.alert})
 		case *ast.ListItem:
 			item := at
 			item.item = true
 			r.children(node, item)
 		case *ast.Blockquote:
-			r.children(node, place{depth: at.depth, quoted: true})
+			alert := !at.quoted && r.takeAlertMark(node.FirstChild())
+			r.children(node, place{depth: at.depth, quoted: !alert, alert: alert || at.alert})
 		case *ast.FencedCodeBlock:
 			language := ""
 			if node.Info != nil {
@@ -79,6 +80,19 @@ func (r *pageReader) children(parent ast.Node, at place) {
 		}
 		at.item = at.item && parent.Kind() == ast.KindList
 	}
+}
+
+var alertMark = regexp.MustCompile(`(?i)^\[!(note|tip|important|warning|caution)\] *`)
+
+// takeAlertMark reports whether the first block of a quote makes it an alert, and takes the mark off it.
+func (r *pageReader) takeAlertMark(first ast.Node) bool {
+	if first == nil || first.IsRaw() || first.Lines().Len() == 0 {
+		return false
+	}
+	segment := first.Lines().At(0)
+	mark := alertMark.FindString(r.Source[segment.Start:segment.Stop])
+	first.Lines().Set(0, segment.WithStart(segment.Start+len(mark)))
+	return mark != ""
 }
 
 // number returns the number of the line at an offset, which is never before the last one asked for.
@@ -106,7 +120,8 @@ func segmentsOf(node ast.Node) []text.Segment { return node.Lines().Sliced(0, no
 
 func (r *pageReader) code(node ast.Node, language string, at place) {
 	if segments := segmentsOf(node); len(segments) > 0 && !at.quoted && r.inline.hiddenUntil == "" {
-		r.Blocks = append(r.Blocks, Block{Line: r.number(segments[0].Start), Language: language, Text: r.join(segments)})
+		unclosed := node.Kind() == ast.KindFencedCodeBlock && strings.TrimSpace(r.Source[segments[len(segments)-1].Stop:]) == ""
+		r.Blocks = append(r.Blocks, Block{Line: r.number(segments[0].Start), Language: language, Text: r.join(segments), Unclosed: unclosed})
 	}
 }
 
@@ -144,7 +159,7 @@ func (r *pageReader) prose(node ast.Node, heading int, at place) {
 			continue
 		}
 		for part := range strings.SplitSeq(source, divider(source, inTable)) {
-			line := Line{Number: number + i, Heading: heading, Depth: depth, Lazy: at.quoted}
+			line := Line{Number: number + i, Heading: heading, Depth: depth, Lazy: at.quoted, Alert: at.alert}
 			line.Continues = len(r.Lines) > first
 			line.Item = at.item && !line.Continues
 			line.Ordered = line.Item && at.ordered

@@ -76,6 +76,7 @@ func unmarked(marked string) int {
 func (l *Line) fill(marked string, inTable bool) {
 	marked = l.takePrefixes(marked)
 	lead := skipBlanks(marked, boldOpen)
+	l.LiteralPipe = strings.Contains(marked, "|")
 	l.StartsInCode = strings.HasPrefix(lead, string(codeOpen))
 	if strings.IndexByte(marked[:len(marked)-len(lead)], boldOpen) >= 0 {
 		bold, _, _ := strings.Cut(lead, string(boldClose))

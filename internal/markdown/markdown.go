@@ -1,6 +1,6 @@
 // Package markdown gives the lines of a text that a reader sees as its author's own words.
 //
-// Code blocks, quotes, HTML comments and struck-out text are left out; <details> is kept. Block structure comes
+// Code blocks, quotes, HTML comments and struck-out text are left out; <details> and alerts are kept. Block structure comes
 // from goldmark. Inline markup and table cells are read by a linear pass, since goldmark's parsers for those
 // take seconds on odd text, and agents' tables often lack the delimiter row that they need.
 package markdown
@@ -67,6 +67,10 @@ type Line struct {
 	Summary bool
 	// Lazy marks a line that has no ">" and is part of a quote only because no blank line comes between.
 	Lazy bool
+	// Alert marks a line in an alert such as "> [!NOTE]", which is written like a quote and is the author's own.
+	Alert bool
+	// LiteralPipe means that the line has a pipe that is escaped or in code, and so divides nothing.
+	LiteralPipe bool
 }
 
 // A Block is a fenced or indented code block.
@@ -75,13 +79,15 @@ type Block struct {
 	Line     int
 	Language string
 	Text     string
+	// Unclosed marks a fence that runs to the end of the text.
+	Unclosed bool
 }
 
 // A Page is a whole text, read.
 type Page struct {
 	// Source is the decoded text, which the numbers of lines refer to.
 	Source string
-	// Lines include the lazy ones.
+	// Lines include the lazy ones and those of alerts.
 	Lines  []Line
 	Blocks []Block
 }
@@ -95,8 +101,8 @@ func Read(text string) (Page, error) {
 	return readBlocks(source)
 }
 
-// Lines returns the visible lines of a text, without the lazy ones. Its error is one of this package's.
+// Lines returns the visible lines of a text, without the lazy ones and those of alerts. Its error is one of this package's.
 func Lines(text string) ([]Line, error) {
 	page, err := Read(text)
-	return slices.DeleteFunc(page.Lines, func(l Line) bool { return l.Lazy }), err
+	return slices.DeleteFunc(page.Lines, func(l Line) bool { return l.Lazy || l.Alert }), err
 }

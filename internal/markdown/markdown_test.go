@@ -31,6 +31,7 @@ func TestVisibleText(t *testing.T) {
 	for text, want := range map[string]string{
 		"a\n```\nb\n```\n~~~\nc\n~~~\nd":                      "1 a; 8 d",
 		"a\n\n    b\n\nc":                                     "1 a; 5 c",
+		"> [!NOTE]\n> a\n\nb":                                 "4 b",
 		"> a\nlazy\n\nb":                                      "4 b",
 		"<!-- a\n\nb -->c\nd <!-- e\nf --> g":                 "3 c; 4 d; 5 g",
 		"<!-- never closed\n\na":                              "",
@@ -79,7 +80,7 @@ func TestStructure(t *testing.T) {
 		{Number: 3, Text: "more", Depth: 1, Continues: true},
 		{Number: 4, Text: "/qa retry", Item: true, Ordered: true, Box: markdown.Unticked, Depth: 2, StartsInCode: true, Code: []string{"/qa"}},
 		{Number: 6, Text: "a | b", Cells: []string{"a", "b"}, Header: true},
-		{Number: 8, Text: "c|d | e|f", Cells: []string{"c|d", "e|f"}, Continues: true, StartsInCode: true, Code: []string{"c|d"}},
+		{Number: 8, Text: "c|d | e|f", Cells: []string{"c|d", "e|f"}, Continues: true, StartsInCode: true, Code: []string{"c|d"}, LiteralPipe: true},
 		{Number: 10, Text: "Old", Summary: true, Folded: 1},
 		{Number: 12, Text: "in", Folded: 1},
 		{Number: 15, Text: "out"},

@@ -74,6 +74,8 @@ func (q quantity) relation() relation {
 type Threshold struct {
 	quantity
 	relation relation
+	// spelled marks one that is a word, such as "none". It says nothing about a value in other terms.
+	spelled bool
 }
 
 var negations = words.NewSet("not, never, no, !, ≠, or equal")
@@ -83,14 +85,17 @@ func Parse(text string) (Threshold, error) {
 	if len(text) > longest {
 		return Threshold{}, errors.New("it is too long; write a direction and one number, such as >= 80%")
 	}
-	all := quantities(text)
+	all, spelled := quantities(text), false
+	if len(all) == 0 {
+		all, spelled = quantities(inDigits(text)), true
+	}
 	if len(all) > 1 {
 		all = slices.DeleteFunc(all, func(q quantity) bool { return q.inBrackets })
 	}
 	if len(all) != 1 {
 		return Threshold{}, errors.New("it needs exactly one number or range, such as >= 80% or 100-200 ms")
 	}
-	t := Threshold{all[0], all[0].relation()}
+	t := Threshold{all[0], all[0].relation(), spelled}
 	if t.relation == unstated && (t.upTo != nil || t.number.Sign() == 0 || t.isWhole()) {
 		t.relation = exactly
 	}
@@ -99,6 +104,24 @@ func Parse(text string) (Threshold, error) {
 		return Threshold{}, errors.New("it does not say which way is better; begin with >=, >, <=, < or =")
 	}
 	return t, nil
+}
+
+var passing = words.NewSet("pass, passes, passed, passing, green, met")
+
+// inDigits writes "zero", "none" or "all pass" as a number. It gives "" for other words.
+func inDigits(text string) string {
+	switch t := words.Split(text, longest).FromWord(); {
+	case t.Is(0, "zero", "none") && !t.Is(1, "set", "given", "defined", "specified", "required"):
+		return "0" + text[t[0].End:]
+	case t.At(0) == "all" && (len(t) == 1 || passing.In(t)):
+		return "100%"
+	}
+	return ""
+}
+
+// WantsAll reports whether the threshold is 100%, so that a single failure misses it.
+func (t Threshold) WantsAll() bool {
+	return t.isWhole() && t.upTo == nil && (t.relation == exactly || t.relation == atLeast)
 }
 
 // isWhole reports whether the quantity is 100%, or a fraction such as 28/28.
@@ -128,6 +151,8 @@ func (t Threshold) CompareProse(evidence, name string) Outcome {
 		switch {
 		case changes.Has(before.At(len(before) - 1)), before.At(len(before)-1) == "+", trailing.Begins(after):
 			return false
+		case q.unit.dimension == duration && isLengthOfRun(before, after, subject):
+			return false
 		case q.outOf != nil:
 			return t.relation != below && t.relation != atMost && !findings.In(after)
 		case q.unit.dimension != count:
@@ -138,6 +163,21 @@ func (t Threshold) CompareProse(evidence, name string) Outcome {
 		last := before[max(0, len(before)-1):]
 		return alone || t.unit.dimension == count && t.outOf == nil && (counted || shareWord(after, subject) || len(after) == 0 && shareWord(last, subject))
 	})
+}
+
+var runs = words.NewSet("run, runs, soak, test, tests, window, benchmark, session")
+
+// isLengthOfRun reports whether a duration between these words says how long something else was measured, as in
+// "the 10 min soak test" and "a run of 5 min".
+func isLengthOfRun(before, after, subject words.Tokens) bool {
+	if before.Is(len(before)-1, "of", "for", "over") {
+		before = before[:len(before)-1]
+	}
+	run := before[max(0, len(before)-1):]
+	if i := runs.Index(after); i == 0 || i == 1 && !after.Is(0, "in", "on", "per", "for", "at", "under", "across", "over", "during", "by", "from") {
+		run = after[:i+1]
+	}
+	return runs.In(run) && !shareWord(run, subject)
 }
 
 func shareWord(a, b words.Tokens) bool {
@@ -191,6 +231,7 @@ func (t Threshold) readings(value quantity) []reading {
 	small := func(q quantity) bool { return q.number.Cmp(one) <= 0 }
 	want, have := t.unit.dimension, value.unit.dimension
 	switch {
+	case t.spelled && want != have && value.outOf == nil:
 	case t.outOf != nil && value.outOf != nil:
 		read(t.outOf, value.outOf, 0)
 	case t.outOf != nil && have == percent:

@@ -1,0 +1,126 @@
+package verdicts
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/qaloop/qaloop/verdicts/internal/words"
+)
+
+var (
+	inLabels   = words.NewSet("in, in scope, scope in")
+	outLabels  = words.NewSet("out, out of scope, scope out, not in scope, do not touch")
+	exceptions = words.NewSet("except, excepting, excluding, unless, but, beyond, besides, other than, apart from")
+	// pathWithNoun matches "the src/auth/ module".
+	pathWithNoun = regexp.MustCompile(`(?i)^(?:the )?(\S+) (?:dir|directory|folder|module|package|tree|files?)\.?$`)
+	bareName     = regexp.MustCompile(`^[a-z][a-z0-9_-]*$`)
+)
+
+// A scope is one side of a handoff's scope, read.
+type scope struct {
+	paths []string
+	// prose means that some item is not surely a path.
+	prose bool
+	// unheld are the items that name a path, and that no change can be held to.
+	unheld []string
+
+	// forbids marks Out, where a guess would block a pull request wrongly.
+	forbids bool
+	inCode  codeSpans
+}
+
+// readScope reads the In and the Out of a handoff.
+func readScope(lines []*line) (in, out scope) {
+	in.inCode = codeIn(lines)
+	out = scope{forbids: true, inCode: in.inCode}
+	in.read(lines, inLabels)
+	out.read(lines, outLabels)
+	return in, out
+}
+
+func (s *scope) read(lines []*line, labels words.Set) {
+	texts, _ := entries(lines, labels)
+	for _, text := range append(texts, codeUnder(lines, labels)...) {
+		s.readList(text)
+	}
+	s.paths = unique(s.paths)
+}
+
+// readList reads items that commas divide, each of which may have a remark.
+func (s *scope) readList(text string) {
+	if verb := pathLeadIn.FindString(text); strings.HasSuffix(verb, ": ") {
+		text = text[len(verb):]
+	}
+	inSentence := false
+	for rest := text; rest != ""; {
+		part, remark := rest, ""
+		if at := pathRemark.FindStringIndex(rest); at != nil {
+			part, remark, rest = rest[:at[0]], strings.Trim(rest[at[0]:at[1]], " ()—–#|:-"), rest[at[1]:]
+		} else {
+			rest = ""
+		}
+		items := listItems(part)
+		for i, item := range items {
+			own := ""
+			if i == len(items)-1 {
+				own = remark
+			}
+			if hasException(item) {
+				// The further items may be exceptions too.
+				s.skip(strings.Join(items[i:], ", ") + " " + remark + rest)
+				return
+			}
+			inSentence = !s.readItem(item, own, inSentence) || inSentence
+		}
+	}
+}
+
+// readItem reports whether the item is a name, and not a part of a sentence.
+func (s *scope) readItem(item, remark string, inSentence bool) bool {
+	paths, isName := s.inCode.pathsOf(item)
+	word := strings.TrimSuffix(item, ".")
+	if m := pathWithNoun.FindStringSubmatch(item); m != nil && s.inCode.isPath(m[1]) {
+		paths, isName = []string{cleanPath(m[1])}, true
+	}
+	if !isName {
+		// "Migrations (db/migrations/)" has its paths in the remark, and "Any change to `go.mod`" marks its own.
+		listed, prose := s.inCode.listedPaths([]string{remark})
+		switch s.prose = true; {
+		case len(listed) > 0 && !prose:
+			paths = listed
+		case bareName.MatchString(word) && !inSentence && !isNothing(word):
+			paths, isName = []string{word}, true
+		default:
+			paths = s.inCode.markedPaths(item)
+		}
+	}
+	partial := s.forbids && (exceptions.Begins(split(remark)) || lineSuffix.MatchString(item) || lineRemark.MatchString(remark))
+	if len(paths) == 0 || partial {
+		s.skip(item + " " + remark)
+		return isName
+	}
+	for _, path := range paths {
+		s.paths = append(s.paths, keep(path))
+	}
+	return isName
+}
+
+var lineRemark = regexp.MustCompile(`(?i)^(only )?(lines? |l)\d`)
+
+// skip passes over a text that lists no path, and notes it if it has one.
+func (s *scope) skip(text string) {
+	s.prose = true
+	namesPath := func(word string) bool {
+		path := cleanPath(word)
+		return isFile(path, false) || s.inCode.isPath(word) && (strings.HasSuffix(path, "/") || strings.Contains(path, "*") || strings.Count(path, "/") > 1)
+	}
+	if slices.ContainsFunc(strings.Fields(text), namesPath) {
+		s.unheld = append(s.unheld, text)
+	}
+}
+
+func hasException(item string) bool {
+	plain := slices.DeleteFunc(strings.Fields(item), func(word string) bool { return strings.ContainsAny(word, "/*_-") || isFile(cleanPath(word), false) })
+	return exceptions.In(split(strings.Join(plain, " ")))
+}
