@@ -1,0 +1,138 @@
+package model
+
+import "slices"
+
+// work is a task's tally.
+type work struct {
+	id              string
+	titles          []string
+	attempts, limit int
+	// last are the FAILs of the latest attempt.
+	last []*claim
+}
+
+// tasksOf returns the tasks that a verdict belongs to, and begins one if need be.
+func (r *reading) tasksOf(c *claim) []*work {
+	untitled := c.task == task{}
+	if c.kind == conditional && (untitled || r.singleTask) {
+		return nil
+	}
+	for _, w := range r.tasks {
+		if r.singleTask || c.task.id != "" && w.id == c.task.id || slices.Contains(w.titles, c.task.title) {
+			return []*work{w}
+		}
+	}
+	var tasks []*work
+	objections := r.objections(r.claims)
+	slices.SortStableFunc(objections, func(a, b *claim) int { return a.said.step - b.said.step })
+	for _, o := range objections {
+		if w := o.tasks[0]; o.author == c.author && w.id == "" {
+			tasks = slices.DeleteFunc(tasks, func(other *work) bool { return other == w })
+			if untitled || c.number > 1 || c.number == 0 && c.on.sha != o.on.sha && !r.older(c.on, o.on) {
+				tasks = append(tasks, w)
+			}
+		}
+	}
+	if c.kind != pass && len(tasks) > 0 {
+		tasks = tasks[len(tasks)-1:]
+	} else if untitled {
+		// Untitled verdicts share a task.
+		i := slices.IndexFunc(r.tasks, func(w *work) bool { return w.id == "" && w.titles == nil })
+		if i >= 0 && !slices.Contains(tasks, r.tasks[i]) {
+			tasks = append(tasks, r.tasks[i])
+		}
+	}
+	if len(tasks) == 0 {
+		tasks = []*work{{id: c.task.id, limit: r.maxAttempts}}
+		r.tasks = append(r.tasks, tasks[0])
+	}
+	if len(tasks) == 1 && c.task.title != "" {
+		tasks[0].titles = append(tasks[0].titles, c.task.title)
+	}
+	return tasks
+}
+
+// objections returns those FAILs and conditional verdicts on a task that no PASS among the claims has closed.
+func (r *reading) objections(claims []*claim) (open []*claim) {
+	for _, o := range claims {
+		if o.kind == pass || len(o.tasks) == 0 {
+			continue
+		}
+		if !slices.ContainsFunc(claims, func(p *claim) bool {
+			return slices.Contains(p.tasks, o.tasks[0]) && r.outranks(p, o) && (p.author == o.author || !r.alike(p.on, o.on))
+		}) {
+			open = append(open, o)
+		}
+	}
+	return open
+}
+
+func (r *reading) count(c *claim) {
+	w := c.tasks[0]
+	c.attempt = r.attemptOf(c, w)
+	if c.attempt > w.attempts {
+		w.attempts, w.last = c.attempt, nil
+	}
+	if c.attempt == w.attempts {
+		w.last = append(w.last, c)
+	}
+	r.escalated = r.escalated || w.attempts >= w.limit || r.streakSpent()
+}
+
+func (r *reading) attemptOf(c *claim, w *work) int {
+	if r.joins(c, w) {
+		return w.attempts
+	}
+	for _, f := range r.claims {
+		if f != c && f.kind == fail && f.tasks[0] == w && f.post == c.post && f.on.sha == c.on.sha && c.number <= max(f.number, f.attempt) {
+			return f.attempt
+		}
+	}
+	return w.attempts + 1
+}
+
+// recount allows for a streak that a withdrawn PASS, or one that no longer closes its task, had broken.
+func (r *reading) recount() {
+	r.escalated = r.escalated || r.streakSpent() && r.either()
+}
+
+func (r *reading) joins(c *claim, w *work) bool {
+	if len(w.last) == 0 || w.last[0].on.sha != c.on.sha {
+		return false
+	}
+	further, number := true, 0
+	for _, f := range w.last {
+		twin := f.task == c.task && f.number == c.number && f.names == c.names && (!f.names || f.named.sha == c.named.sha)
+		// Of a text that was reworded, any wording may be the one remembered.
+		if reworded := len(f.versions)+len(c.versions) > 2; twin && (reworded && r.either() || !reworded && f.finding == c.finding) {
+			return true
+		}
+		further, number = further && f.author != c.author, max(number, f.number)
+	}
+	if number == 0 {
+		number = w.attempts
+	}
+	return c.number == number || further && c.number <= number
+}
+
+// streakSpent reports whether too many commits have failed in a row with no task passing in between.
+func (r *reading) streakSpent() bool {
+	var commits []string
+	limit := r.maxAttempts
+	for i, c := range r.claims {
+		switch {
+		case c.kind == fail && !slices.Contains(commits, c.on.sha):
+			commits = append(commits, c.on.sha)
+		case c.kind == retry:
+			limit = max(limit, len(commits)+r.granted(c.entry))
+		case c.kind == pass && r.closes(c):
+			open := r.objections(r.claims[:i+1])
+			if slices.ContainsFunc(c.tasks, func(w *work) bool {
+				return !slices.ContainsFunc(open, func(o *claim) bool { return o.tasks[0] == w })
+			}) {
+				commits, limit = nil, r.maxAttempts
+			}
+		}
+	}
+	return len(commits) >= limit
+}

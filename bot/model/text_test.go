@@ -1,0 +1,98 @@
+package model
+
+import (
+	"fmt"
+	"strings"
+)
+
+type kind string
+
+const (
+	chatter     kind = ""
+	pass        kind = "PASS"
+	fail        kind = "FAIL"
+	conditional kind = "CONDITIONAL PASS"
+	goodGate    kind = "passing gate"
+	badGate     kind = "failing gate"
+	retry       kind = "/qa retry"
+	override    kind = "/qa override"
+	recheck     kind = "/qa recheck"
+	// tampering is no text, but the loss of the summary.
+	tampering kind = "tampering"
+)
+
+type task struct{ id, title string }
+
+// A text is what a comment means. The model reads this, and qaloop reads its Markdown.
+type text struct {
+	kind kind
+	task task
+	// names says that it names a commit: the one that was the head back pushes ago.
+	names bool
+	back  int
+	// number is a verdict's stated attempt or a retry's count, or 0.
+	number  int
+	finding int
+	phase   int
+}
+
+var findings = []string{"a wrong password shows no error", "the account never locks", "the page loads for ever"}
+
+// markdown writes the text, with the digits of the commit that it names, if any.
+func (t text) markdown(commit string) string {
+	var fields strings.Builder
+	for _, field := range [][2]string{{"Task ID", t.task.id}, {"Task", t.task.title}, {"Attempt", t.digits()}, {"Commit", commit}} {
+		if field[1] != "" {
+			fmt.Fprintf(&fields, "| %s | %s |\n", field[0], field[1])
+		}
+	}
+	verdict := fmt.Sprintf("## QA Verdict: %s\n%s\n", t.kind, &fields)
+	gate := fmt.Sprintf("## Phase Gate\n| From | Phase %d |\n| To | Phase %d |\n%s\n", t.phase, t.phase+1, &fields) +
+		"### Gate Criteria\n| Criterion | Threshold | Result | Evidence |\n|---|---|---|---|\n"
+	switch t.kind {
+	case pass, conditional:
+		return verdict + "**Verified**:\n- [x] The form works — verified via login_test.go\n"
+	case fail:
+		return verdict + "### Issues Found\n**Issue 1**: [Severity: High]\n- Expected: it works\n- Actual: " + findings[t.finding] +
+			"\n- Fix: mend it\n- File: web/login.go\n"
+	case goodGate:
+		return gate + "| Coverage | ≥ 80% | PASS | 84% |\n"
+	case badGate:
+		return gate + "| Coverage | ≥ 80% | PASS | 74% |\n"
+	case retry, recheck:
+		return words(string(t.kind), t.digits())
+	case override:
+		return words(string(t.kind), commit, "the risk is accepted")
+	default:
+		return "Thanks."
+	}
+}
+
+func (t text) digits() string {
+	if t.number == 0 {
+		return ""
+	}
+	return fmt.Sprint(t.number)
+}
+
+// describe tells the text in one line.
+func (t text) describe(commit string) string {
+	line := words(string(t.kind), t.task.id, t.task.title)
+	if t.kind == chatter {
+		return "chatter"
+	}
+	if t.number > 0 {
+		line += fmt.Sprintf(" number=%d", t.number)
+	}
+	if t.kind == fail {
+		line += fmt.Sprintf(" finding=%d", t.finding)
+	}
+	if t.phase > 0 {
+		line += fmt.Sprintf(" %d-%d", t.phase, t.phase+1)
+	}
+	return words(line, commit)
+}
+
+func words(parts ...string) string {
+	return strings.Join(strings.Fields(strings.Join(parts, " ")), " ")
+}
