@@ -18,6 +18,8 @@ var commands = []func(*process) *cobra.Command{
 	newSetupCommand,
 	newServeCommand,
 	newCheckCommand,
+	newConfigCommand,
+	newAgentsCommand,
 	newInstructionsCommand,
 	newNewCommand,
 	newRulesCommand,

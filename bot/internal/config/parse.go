@@ -17,21 +17,31 @@ const version = 1
 // Parse reads a configuration file. An empty one gives the defaults. If anything is wrong, it returns the
 // defaults and an [*Error].
 func Parse(data []byte) (Config, error) {
+	config, _, err := parse(data)
+	return config, err
+}
+
+// parse is Parse, and also returns the reader, which knows where things stand in the file.
+func parse(data []byte) (Config, *reader, error) {
 	root, problem := parseYAML(data)
 	if problem != nil {
-		return Default(), &Error{Problems: []Problem{*problem}}
+		return Default(), nil, &Error{Problems: []Problem{*problem}}
 	}
 	config := Default()
 	r := newReader(root, config.keys())
 	r.value("", 1, root).section(r.schema)
 	if r.fatal != nil {
-		return Default(), &Error{Problems: []Problem{*r.fatal}}
+		return Default(), nil, &Error{Problems: []Problem{*r.fatal}}
 	}
 	if len(r.problems) > 0 {
-		slices.SortStableFunc(r.problems, func(a, b Problem) int { return cmp.Compare(a.Line, b.Line) })
-		return Default(), &Error{Problems: r.problems}
+		sortByLine(r.problems)
+		return Default(), nil, &Error{Problems: r.problems}
 	}
-	return config, nil
+	return config, r, nil
+}
+
+func sortByLine(problems []Problem) {
+	slices.SortStableFunc(problems, func(a, b Problem) int { return cmp.Compare(a.Line, b.Line) })
 }
 
 // keys is the schema of the file, reading into c.

@@ -1,0 +1,165 @@
+package cli
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/qaloop/qaloop/bot/internal/routing"
+	"github.com/qaloop/qaloop/bot/internal/server/api"
+	"github.com/qaloop/qaloop/verdicts"
+)
+
+// agentSettings are the flags of agents set.
+type agentSettings struct {
+	logins, verdicts, handoffs              []string
+	trigger, prompt, budget, timeout, chain string
+	start                                   routing.StartSpec
+	dailyCap                                int
+	forks, unwire                           bool
+}
+
+func (f *agentFlags) setCommand() *cobra.Command {
+	var s agentSettings
+	cmd := &cobra.Command{
+		Use:   "set {NAME | --chain NAME}",
+		Short: "Add or change an agent, or add a standard chain",
+		Long: `Add an agent, or change the settings that are given and keep the rest.
+
+A flag that can be repeated replaces its whole list, and an empty value clears it.`,
+		Example: `  qaloop agents set developer --event fix-qa-findings --budget-usd 200
+  qaloop agents set qa --trigger push --workflow qa.yml --handoff fail:developer:0s
+  qaloop agents set --chain refactor`,
+		Args: cobra.MaximumNArgs(1),
+	}
+	own := pflag.NewFlagSet("", pflag.ContinueOnError)
+	own.StringSliceVar(&s.logins, "login", nil, "a `LOGIN` that it posts as (repeatable)")
+	own.StringVar(&s.trigger, "trigger", "", "`push` to start it on each new head, or none")
+	own.BoolVar(&s.forks, "forks", false, "let a fork's push start it too")
+	own.StringVar(&s.start.Event, "event", "", "start it by a repository_dispatch of this `TYPE`")
+	own.StringVar(&s.start.Workflow, "workflow", "", "start it by dispatching this workflow `FILE`")
+	own.StringVar(&s.start.Mention, "mention", "", "start it by a comment that mentions `@NAME`")
+	own.StringVar(&s.start.Label, "label", "", "start it by adding this `LABEL`")
+	own.StringVar(&s.prompt, "prompt", "", "the `TEXT` that its prompt begins with")
+	own.IntVar(&s.dailyCap, "daily-cap", routing.DefaultDailyCap, "the most `RUNS` in 24 hours")
+	own.StringVar(&s.budget, "budget-usd", "", "the most `DOLLARS` that it may ever spend; 0 for no bound")
+	own.StringVar(&s.timeout, "timeout", routing.FormatDuration(routing.DefaultTimeout), "the `DURATION` after which a silent run is over")
+	own.StringArrayVar(&s.verdicts, "verdict", nil, "a further verdict, as `WORD[:WHEN]` (repeatable)")
+	own.StringSliceVar(&s.handoffs, "handoff", nil, "a handoff, as `VERDICT:AGENT[:COOLDOWN]` (repeatable)")
+	own.BoolVar(&s.unwire, "unwire", false, "on a server, take its wiring out of the project")
+	cmd.Flags().AddFlagSet(own)
+	cmd.Flags().StringVar(&s.chain, "chain", "", "add the standard chain of this `NAME`; qaloop chains lists them")
+	own.VisitAll(func(flag *pflag.Flag) { cmd.MarkFlagsMutuallyExclusive("chain", flag.Name) })
+
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		home, err := f.home(cmd)
+		var changes []api.Agent
+		switch {
+		case err != nil:
+		case (len(args) == 0) == (s.chain == ""):
+			err = errors.New("name one agent, or give --chain alone")
+		case s.unwire && f.server == "":
+			err = errors.New("--unwire is for a server; in a file, delete the agent")
+		case f.server != "" && f.project == "" && (s.chain != "" || s.unwire || own.Changed("handoff")):
+			err = errNoProject
+		case s.chain != "":
+			changes, err = chainChanges(cmd, home, s.chain)
+		default:
+			changes = []api.Agent{s.change(args[0], own.Changed)}
+		}
+		if err != nil {
+			return err
+		}
+		if err := home.set(cmd.Context(), changes); err != nil {
+			return err
+		}
+		for _, change := range slices.Backward(changes) {
+			fmt.Fprintln(f.stdout, "set", change.Name)
+		}
+		return nil
+	}
+	return cmd
+}
+
+// change returns what the flags that were given ask for.
+func (s agentSettings) change(name string, given func(flag string) bool) api.Agent {
+	change := api.Agent{Spec: routing.Spec{
+		Name:      strings.TrimSpace(name),
+		Trigger:   sent(given("trigger"), s.trigger),
+		Forks:     sent(given("forks"), s.forks),
+		Start:     sent(given("event") || given("workflow") || given("mention") || given("label"), s.start),
+		Prompt:    sent(given("prompt"), s.prompt),
+		DailyCap:  sent(given("daily-cap"), s.dailyCap),
+		BudgetUSD: sent(given("budget-usd"), json.Number(s.budget)),
+		Timeout:   sent(given("timeout"), s.timeout),
+		Logins:    sentList(given("login"), s.logins, strings.TrimSpace),
+		Verdicts: sentList(given("verdict"), s.verdicts, func(text string) (word routing.WordSpec) {
+			word.Verdict, word.When, _ = strings.Cut(text, ":")
+			return word
+		}),
+		Handoffs: sentList(given("handoff"), s.handoffs, func(text string) (handoff routing.HandoffSpec) {
+			handoff.Verdict, text, _ = strings.Cut(text, ":")
+			handoff.Agent, handoff.Cooldown, _ = strings.Cut(text, ":")
+			return handoff
+		}),
+	}}
+	change.Wired = sent(s.unwire, false)
+	return change
+}
+
+func sent[T any](given bool, value T) *T {
+	if !given {
+		return nil
+	}
+	return &value
+}
+
+// sentList is nil for a flag that was not given, and empty for one that was given no value.
+func sentList[T any](given bool, texts []string, read func(string) T) []T {
+	if !given {
+		return nil
+	}
+	list := []T{}
+	for _, text := range texts {
+		if strings.TrimSpace(text) != "" {
+			list = append(list, read(text))
+		}
+	}
+	return list
+}
+
+func chainChanges(cmd *cobra.Command, home agentHome, name string) ([]api.Agent, error) {
+	chains := verdicts.Chains()
+	i := slices.IndexFunc(chains, func(c verdicts.Chain) bool { return strings.EqualFold(c.Name, strings.TrimSpace(name)) })
+	if i < 0 {
+		return nil, fmt.Errorf("there is no chain %q; qaloop chains lists them", name)
+	}
+	listed, err := home.list(cmd.Context())
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	return each(routing.Chain(agentsOf(listed), chains[i]), func(spec routing.Spec) api.Agent { return api.Agent{Spec: spec} }), nil
+}
+
+func agentsOf(listed []api.Agent) []routing.Agent {
+	return each(listed, func(agent api.Agent) routing.Agent { return agent.Agent() })
+}
+
+// changeAll makes the changes in turn, and stops at the first that is invalid.
+func changeAll(agents []routing.Agent, changes []api.Agent) (_ []routing.Agent, err error) {
+	for _, change := range changes {
+		if agents, err = routing.Change(agents, change.Spec); err != nil {
+			if len(changes) > 1 {
+				err = fmt.Errorf("%s: %w", change.Name, err)
+			}
+			return nil, fmt.Errorf("nothing was changed: %w", err)
+		}
+	}
+	return agents, nil
+}

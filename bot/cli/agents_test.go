@@ -1,0 +1,89 @@
+package cli
+
+import (
+	"fmt"
+	"net/http/httptest"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/qaloop/qaloop/bot/internal/config"
+	"github.com/qaloop/qaloop/bot/internal/forge"
+	"github.com/qaloop/qaloop/bot/internal/githubsim"
+	"github.com/qaloop/qaloop/bot/internal/server"
+)
+
+// wantAgents runs qaloop agents, and wants the exit code and a fragment of what it prints.
+func wantAgents(t *testing.T, token string, args []string, code int, fragment string) {
+	t.Helper()
+	var printed strings.Builder
+	getenv := func(name string) string { return map[string]string{"QALOOP_ADMIN_TOKEN": token}[name] }
+	if got := Main(t.Context(), append([]string{"agents"}, args...), getenv, nil, &printed, &printed); got != code || !strings.Contains(printed.String(), fragment) {
+		t.Errorf("%v: got %d\n%s\nwant %d with %q", args, got, &printed, code, fragment)
+	}
+}
+
+func TestAgentsOnAServer(t *testing.T) {
+	gh := githubsim.New(githubsim.Options{})
+	gh.NewRepo("acme/shop", githubsim.RepoOptions{})
+	gh.NewRepo("acme/blog", githubsim.RepoOptions{Files: map[string]string{config.Path: "agents: [own]"}})
+	app := gh.NewApp(githubsim.AppOptions{})
+	app.Install("maintainer", "acme")
+	token := strings.Repeat("admin", 6)
+	s, err := server.New(t.Context(), server.Options{
+		AppID: app.ID(), PrivateKey: app.PrivateKey(), WebhookSecret: app.WebhookSecret(), AdminToken: token,
+		Database: filepath.Join(t.TempDir(), "qaloop.db"), GitHub: forge.Options{APIURL: gh.URL(), Transport: gh},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	web := httptest.NewServer(s.Handler())
+	defer func() {
+		web.Close()
+		if err := s.Stop(t.Context()); err != nil {
+			t.Error(err)
+		}
+	}()
+	for _, step := range []struct {
+		args string
+		code int
+		want string
+	}{
+		{"list", 0, "There are no agents"},
+		{"set dev --event fix --budget-usd $5", 0, "set dev"},
+		{"set qa --trigger push --workflow qa.yml --handoff fail:dev", 2, "add --project"},
+		{"set qa --trigger push --workflow qa.yml --handoff fail:dev --project acme/shop", 0, "qa: warning: handoffs[0].cooldown"},
+		{"set qa --daily-cap 7", 0, "set qa"},
+		{"list --project acme/shop", 0, "7 a day          fail -> dev (30m)"},
+		{"list --project acme/shop", 0, "$5.00  not wired"},
+		{"graph --project acme/shop", 0, `a1 -->|"fail, cooldown 30m"| a2`},
+		{"set qa --handoff fail:ops --project acme/shop", 2, "handoffs[0].agent"},
+		{"set qa --handoff fail:dev --project acme/blog", 2, ".github/qaloop.yml in acme/blog declares"},
+		{"set --chain refactor --project acme/shop", 0, "set code-explorer"},
+		{"delete dev --project acme/shop", 2, "every project"},
+		{"delete dev", 0, "handoffs removed from qa"},
+		{"delete tdd-guide", 0, "handoffs removed from refactor-cleaner"},
+		{"delete a/b", 2, "there is no agent"},
+		{"set qa --unwire --project acme/shop", 0, "set qa"},
+		{"list --project acme/shop", 0, "7 a day   not wired"},
+	} {
+		wantAgents(t, token, append(strings.Fields(step.args), "--server", web.URL), step.code, step.want)
+	}
+	wantAgents(t, "", []string{"list", "--server", web.URL}, 2, "set QALOOP_ADMIN_TOKEN")
+	wantAgents(t, "wrong", []string{"list", "--server", web.URL}, 2, "not the admin token")
+	wantAgents(t, token, []string{"list", "--server", web.URL + "/elsewhere"}, 2, "check --server")
+}
+
+func TestConcurrentEditsOfAFileAreAllKept(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "qaloop.yml")
+	const editors = 6
+	var all sync.WaitGroup
+	for i := range editors {
+		all.Go(func() { wantAgents(t, "", []string{"set", fmt.Sprint("agent-", i), "--config", path}, 0, "set") })
+	}
+	all.Wait()
+	if settings, err := localConfig(path); err != nil || len(settings.Agents) != editors {
+		t.Errorf("got %d agents, %v", len(settings.Agents), err)
+	}
+}

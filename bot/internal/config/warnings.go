@@ -1,0 +1,49 @@
+package config
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/qaloop/qaloop/bot/internal/pull"
+	"github.com/qaloop/qaloop/bot/internal/routing"
+)
+
+// Warnings returns what a valid file is unlikely to mean, in its order, or else the error of [Parse].
+// workflowToken says that qaloop speaks with a workflow's GITHUB_TOKEN.
+func Warnings(data []byte, workflowToken bool) ([]Problem, error) {
+	config, r, err := parse(data)
+	if err != nil {
+		return nil, err
+	}
+	found := routing.Warnings(config.Agents)
+	for i, agent := range config.Agents {
+		for _, login := range agent.Logins {
+			if !config.Reviewers.mayTrust(pull.Login(login)) {
+				found = append(found, routing.Problem{Index: i, Field: "logins", Message: fmt.Sprintf(
+					"what %s posts does not count, and starts nothing; add %q to reviewers.allow", login, login)})
+			}
+		}
+		if way := agent.Start.Way; workflowToken && (way == routing.ByMention || way == routing.ByLabel) {
+			found = append(found, routing.Problem{Index: i, Field: "start." + string(way), Message: fmt.Sprintf(
+				"a %s made with GITHUB_TOKEN starts no workflow; if %s is one, start it by workflow or event, or give qaloop an App's token", way, agent.Name)})
+		}
+	}
+	var warnings []Problem
+	for _, problem := range found {
+		warnings = append(warnings, r.place(problem))
+	}
+	sortByLine(warnings)
+	return warnings, nil
+}
+
+// mayTrust reports whether the file leaves open that login counts. Only GitHub knows the writers and teams.
+func (r Reviewers) mayTrust(login pull.Login) bool {
+	named := r.Allow
+	for _, role := range r.Required {
+		named = slices.Concat(named, role.From)
+	}
+	return r.Writers && !login.Bot() || slices.ContainsFunc(named, func(account string) bool {
+		return login.Is(pull.Login(account)) || strings.HasPrefix(account, "@") && !login.Bot()
+	})
+}
