@@ -3,7 +3,9 @@ package cli
 import (
 	"fmt"
 	"net/http/httptest"
+	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync"
 	"testing"
@@ -85,5 +87,20 @@ func TestConcurrentEditsOfAFileAreAllKept(t *testing.T) {
 	all.Wait()
 	if settings, err := localConfig(path); err != nil || len(settings.Agents) != editors {
 		t.Errorf("got %d agents, %v", len(settings.Agents), err)
+	}
+}
+
+func TestRoutingPageCommands(t *testing.T) {
+	page, err := os.ReadFile("../../docs/routing.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	examples := regexp.MustCompile(`(?m)^qaloop agents (.+)$`).FindAllStringSubmatch(string(page), -1)
+	if len(examples) == 0 {
+		t.Fatal("the page shows no command")
+	}
+	path := filepath.Join(t.TempDir(), "qaloop.yml")
+	for _, example := range examples {
+		wantAgents(t, "", append(strings.Fields(example[1]), "--config", path), 0, "")
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -252,4 +253,29 @@ func TestAPIAgentsRunWithinTheirLimits(t *testing.T) {
 			t.Errorf("the pages hold %v, want %v", paged, want)
 		}
 	})
+}
+
+func TestAPIExamples(t *testing.T) {
+	t.Parallel()
+	w := newAPIWorld(t, "")
+	page, err := os.ReadFile("../../../docs/api.md")
+	w.must(err)
+	_, examples, _ := strings.Cut(string(page), "```http\n")
+	examples, _, _ = strings.Cut(examples, "\n```")
+	var reply string
+	for example := range strings.SplitSeq(examples, "\n\n") {
+		route, body, _ := strings.Cut(example, "\n")
+		status := http.StatusOK
+		if strings.HasPrefix(route, http.MethodPost) {
+			status = http.StatusCreated
+		}
+		reply = w.call(route, body, status)
+	}
+	failure := w.call("PUT "+agents+"/qa"+inShop, `{"handoffs": [{"verdict": "fail", "agent": "ops"}]}`, 400)
+	compact := func(text string) string { return strings.Join(strings.Fields(text), "") }
+	for _, shown := range []string{reply, failure} {
+		if !strings.Contains(compact(string(page)), compact(shown)) {
+			t.Errorf("the page does not show %s", shown)
+		}
+	}
 }
