@@ -39,7 +39,7 @@ type arrow struct {
 // The diagram's measures, in pixels.
 const (
 	letterWidth = 8
-	rowHeight   = 20
+	rowHeight   = 22
 	boxHeight   = 44
 	boxGap      = 18
 	laneWidth   = 12
@@ -75,7 +75,7 @@ func draw(agents []routing.Agent) *diagram {
 		if a.Back {
 			edge, out = left, -1
 		}
-		a.LabelX = edge + 8*out
+		a.LabelX = edge + 14*out
 		a.Path = fmt.Sprintf("M%d %dH%dV%dH%d", edge, a.LabelY, edge+a.laneFrom*out, a.endY, edge+2*out)
 	}
 	return d
@@ -155,7 +155,7 @@ func (d *diagram) lanes(back bool) (width int) {
 	slices.SortStableFunc(arrows, func(a, b *arrow) int { return cmp.Compare(bottom(a)-top(a), bottom(b)-top(b)) })
 	nearest := 0
 	for _, a := range arrows {
-		nearest = max(nearest, letterWidth*len(a.Label)+16)
+		nearest = max(nearest, letterWidth*len(a.Label)+28)
 	}
 	for i, a := range arrows {
 		a.laneFrom = nearest

@@ -114,8 +114,8 @@ func pass(pr *githubsim.Pull) *githubsim.Comment {
 	return say(pr, "PASS", "**Verified**:\n- [x] It is documented — file:README.md")
 }
 
-func fail(pr *githubsim.Pull, actual string) *githubsim.Comment {
-	return say(pr, "FAIL", "### Issues Found\n**Issue 1**: [Severity: High]\n- Expected: an error\n- Actual: "+actual+"\n- Fix: return it\n- File: web/login.go")
+func fail(pr *githubsim.Pull, actual string) {
+	say(pr, "FAIL", "### Issues Found\n**Issue 1**: [Severity: High]\n- Expected: an error\n- Actual: "+actual+"\n- Fix: return it\n- File: web/login.go")
 }
 
 func (w *world) escalate(pr *githubsim.Pull) {

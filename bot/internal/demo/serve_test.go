@@ -1,0 +1,90 @@
+package demo
+
+import (
+	"bufio"
+	"context"
+	"io"
+	"net/http"
+	"os"
+	"strings"
+	"testing"
+)
+
+func TestServe(t *testing.T) {
+	scratch := t.TempDir()
+	t.Setenv("TMPDIR", scratch)
+	ctx, interrupt := context.WithCancel(t.Context())
+	defer interrupt()
+	printed, out := io.Pipe()
+	done := make(chan error, 1)
+	go func() {
+		done <- Serve(ctx, out)
+		out.Close()
+	}()
+
+	var address, token string
+	for lines := bufio.NewScanner(printed); token == ""; {
+		if !lines.Scan() {
+			t.Fatalf("it ended early: %v", <-done)
+		}
+		if name, value, _ := strings.Cut(strings.Join(strings.Fields(lines.Text()), " "), " "); name == "Console" {
+			address = value
+		} else if name == "Token" {
+			token = value
+		}
+	}
+	if !strings.HasPrefix(address, "http://127.0.0.1:") && !strings.HasPrefix(address, "http://[::1]:") {
+		t.Fatalf("it listens on %s", address)
+	}
+	for path, wants := range map[string][]string{
+		"/":                   {"Escalated<", "Error<", "Gate failed<", "Failing<", "Waiting<", "Passed<", "Overridden<", "No QA needed<", "First-pass rate"},
+		"/?state=closed":      {"Merged<"},
+		"/pulls/acme/api/15":  {"Verified<", "Claimed<"},
+		"/pulls/acme/api/16":  {"Handoff<", "Returned NEEDS_CONTEXT"},
+		"/projects/acme/shop": {".github/qaloop.yml", "skipped: cooldown", "daily cap of 1"},
+		"/projects/acme/api":  {"security-reviewer", "Started<"},
+	} {
+		body := get(t, address+path, token)
+		for _, want := range wants {
+			if !strings.Contains(body, want) {
+				t.Errorf("%s lacks %q", path, want)
+			}
+		}
+	}
+
+	interrupt()
+	if err := <-done; err != nil {
+		t.Error(err)
+	}
+	if left, _ := os.ReadDir(scratch); len(left) > 0 {
+		t.Errorf("it left %v behind", left)
+	}
+}
+
+func TestServeStopsWhilePlaying(t *testing.T) {
+	ctx, interrupt := context.WithCancel(t.Context())
+	interrupt()
+	var out strings.Builder
+	if err := Serve(ctx, &out); err != nil || strings.Contains(out.String(), "Token") {
+		t.Errorf("got %v after %q", err, out.String())
+	}
+}
+
+func get(t *testing.T, address, token string) string {
+	t.Helper()
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, address, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	request.Header.Set("Authorization", "Bearer "+token)
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer response.Body.Close()
+	body, err := io.ReadAll(response.Body)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(body)
+}
