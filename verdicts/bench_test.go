@@ -56,6 +56,8 @@ func BenchmarkParseOdd(b *testing.B) {
 		{"handoffs", "", "HANDOFF\nFrom:a\nTo:b\n"},
 		{"returns", "", "STATUS: DONE\n"},
 		{"paths", "STATUS: DONE\nFILES CHANGED:\n", "- a/b.go\n"},
+		{"sentences", fail, "a. QA. QA: b\n"},
+		{"scopes", "# Handoff\nFrom:a\nTo:b\nOut:\n", "- a b (c)\n"},
 		{"secrets", fail, "token=sk-eyJ://"},
 	} {
 		b.Run(odd.name, func(b *testing.B) { benchmark(b, comment(odd.start, odd.part)) })

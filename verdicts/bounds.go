@@ -20,10 +20,13 @@ func (r *reader) kindAt(i int) Kind {
 
 // readDocuments reads every document but the verdicts, and claims its lines.
 func (r *reader) readDocuments() {
-	kinds := make([]Kind, len(r.lines))
+	kinds, count := make([]Kind, len(r.lines)), 0
 	for i := range r.lines {
-		kinds[i] = r.kindAt(i)
+		if kinds[i] = r.kindAt(i); kinds[i] != "" {
+			count++
+		}
 	}
+	r.report.Documents = slices.Grow(r.report.Documents, count)
 	free, underQA := 0, false // free is the first line after the last document
 	for start := 0; start < len(r.lines); {
 		kind, end := kinds[start], start+1

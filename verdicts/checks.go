@@ -153,10 +153,13 @@ func itemResult(l *line) Result {
 		if i > 0 && (t[i-1].Word || t.Is(i-1, ",", ";", ".", "/")) && t[i].Text != words.Cross {
 			continue
 		}
+		shouts := t[i].Text == words.Cross || t[i].Text == words.Tick || t[i].Upper
+		if !shouts && (i == 0 || !t[i].Word) {
+			continue
+		}
 		rest := t[i:].FromWord()
 		_, n := checkWords.phrase(rest)
-		shouts := t[i].Text == words.Cross || t[i].Text == words.Tick || t[i].Upper
-		ends := t[i].Word && n > 0 && n == len(rest.Clause()) && i > 0 && len(rest[n:].FromWord()) == 0
+		ends := n > 0 && n == len(rest.Clause()) && len(rest[n:].FromWord()) == 0
 		if (shouts || ends) && (n == 0 || rest.At(n) != ":" || !rest.IsNumber(n+1)) && t.At(i-1) != "=" {
 			result = worse(result, markOf(t[i:]))
 		}

@@ -201,7 +201,7 @@ func (r *row) judge() (fault string) {
 	var compared string
 	r.Comparison, compared = r.compare(r.Threshold)
 	r.Result = Fail
-	name, stated := quote(r.Name), false
+	stated := false
 	for _, cell := range r.results {
 		t := split(cell)
 		switch o := checkWords.read(t); {
@@ -211,18 +211,18 @@ func (r *row) judge() (fault string) {
 			// A value in the Result column.
 			stated = stated || hasMark(t, words.Tick) || checkWords.read(t[len(t)-1:]).result == Pass || t.At(len(t)-1) == ")" && checkWords.read(t[max(0, len(t)-2):]).result == Pass
 		case isNothing(cell) && o.result == "" && len(t.FromWord()) == 0:
-			return fmt.Sprintf("%s has no result; measure it, and write PASS or FAIL", name)
+			return fmt.Sprintf("%s has no result; measure it, and write PASS or FAIL", quote(r.Name))
 		default:
-			return fmt.Sprintf("%s is marked %s; meet it, and post the gate again", name, quote(cell))
+			return fmt.Sprintf("%s is marked %s; meet it, and post the gate again", quote(r.Name), quote(cell))
 		}
 	}
 	switch {
 	case r.Comparison == Missed:
-		return fmt.Sprintf("%s misses its threshold %s with %s; meet it, and post the gate again", name, quote(r.Threshold), quote(compared))
+		return fmt.Sprintf("%s misses its threshold %s with %s; meet it, and post the gate again", quote(r.Name), quote(r.Threshold), quote(compared))
 	case r.measured() == "" && isBlank(r.Evidence):
-		return fmt.Sprintf("%s has no evidence; add a measured value or a link", name)
+		return fmt.Sprintf("%s has no evidence; add a measured value or a link", quote(r.Name))
 	case !stated && r.Comparison != Met:
-		return fmt.Sprintf("%s has no result, and its value cannot be compared; write PASS or FAIL in a Result column", name)
+		return fmt.Sprintf("%s has no result, and its value cannot be compared; write PASS or FAIL in a Result column", quote(r.Name))
 	}
 	r.Result = Pass
 	return ""

@@ -17,7 +17,13 @@ type gap struct {
 }
 
 func onlyMissing(gaps ...gap) []gap {
-	return slices.DeleteFunc(gaps, func(g gap) bool { return !g.missing })
+	var missing []gap
+	for _, g := range gaps {
+		if g.missing {
+			missing = append(missing, g)
+		}
+	}
+	return missing
 }
 
 func missingFields(h *Handoff) []gap {
@@ -51,10 +57,10 @@ func (r *reader) checkHandoff(lines []*line, h *Handoff) {
 		return lines[max(0, slices.IndexFunc(lines, func(l *line) bool { return labels.Has(l.label) }))].Number
 	}
 	for _, g := range missingFields(h) {
-		r.flag(title, RuleHandoffIncomplete, "the handoff has no %s, so it starts no agent; add a line such as %q", g.name, g.example)
+		r.flag(title, RuleHandoffIncomplete, "the handoff has no %s, so it starts no agent; add a line such as \"%s\"", g.name, g.example)
 	}
 	for _, g := range missingSections(lines, h) {
-		r.flag(title, RuleSectionMissing, "the handoff has no %s; add a line such as %q", g.name, g.example)
+		r.flag(title, RuleSectionMissing, "the handoff has no %s; add a line such as \"%s\"", g.name, g.example)
 	}
 	if h.Shape == ShapeBox && h.Carry != "" && isVague(h.Carry, lines) {
 		r.flag(at(carryLabels), RuleVagueCarry, "the Carry names no file, symbol, command or expected behaviour; write what the next agent needs, such as %q", carryExample)
@@ -80,7 +86,7 @@ func (r *reader) checkOut(lines []*line, out scope) {
 		quote(strings.Join(out.unheld, "; ")))
 }
 
-func sameAgent(a, b string) bool { return markdown.Fold(a) == markdown.Fold(b) }
+func sameAgent(a, b string) bool { return a == b || markdown.Fold(a) == markdown.Fold(b) }
 
 var (
 	// specific matches a symbol, a call, a flag, a number or a quoted message. It lets text in other scripts pass unjudged.

@@ -2,6 +2,7 @@ package verdicts
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -36,7 +37,7 @@ func readAttempt(lines []*line, titles ...*line) int {
 			return n
 		}
 	}
-	for _, l := range titles {
+	for _, l := range slices.Compact(titles) {
 		if n := attemptIn(split(l.Text)); n > 0 {
 			return n
 		}

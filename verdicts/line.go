@@ -143,8 +143,7 @@ var bullets = strings.NewReplacer(" · ", " | ", " • ", " | ")
 
 // joinedFields divides a line such as "Date: today | Commit: 9f3c2ab" into its fields.
 func joinedFields(source *markdown.Line) []markdown.Line {
-	divided := strings.Contains(source.Text, "|") || strings.Contains(source.Text, "·") || strings.Contains(source.Text, "•")
-	if !divided || source.LiteralPipe || strings.Count(source.Text, ": ") < 2 {
+	if text := source.Text; source.LiteralPipe || strings.Count(text, ":") < 2 || !strings.Contains(text, "|") && !strings.Contains(text, "·") && !strings.Contains(text, "•") {
 		return nil
 	}
 	parts := strings.Split(bullets.Replace(source.Text), " | ")

@@ -168,7 +168,7 @@ func (r *reader) add(doc Document, lines []*line, since int) {
 	doc.EndLine = max(doc.Line, r.endOf(lines))
 	doc.Cost = readCost(lines)
 	doc.Digest = r.digest(lines, r.blocksIn(doc.Line, doc.EndLine))
-	r.report.Documents = push(r.report.Documents, doc)
+	r.report.Documents = append(r.report.Documents, doc)
 }
 
 func (r *reader) digest(lines []*line, blocks []markdown.Block) string {

@@ -20,13 +20,12 @@ var (
 
 // pathsIn lists the files that a text names, without line numbers. Where the text is listed as files, less proof is needed.
 func pathsIn(text string, listed bool) []string {
-	mayName := func(text string) bool { return listed || strings.Contains(text, ".") || strings.Contains(text, "/") }
-	if !mayName(text) {
+	if !mayNameFile(text, listed) {
 		return nil
 	}
 	var paths []string
 	for word := range strings.FieldsSeq(text) {
-		if !mayName(word) {
+		if !mayNameFile(word, listed) {
 			continue
 		}
 		if p := cleanPath(word); isFile(p, listed) {
@@ -36,31 +35,44 @@ func pathsIn(text string, listed bool) []string {
 	return paths
 }
 
+// mayNameFile rules out plain words quickly. Only in a list may a file be "Makefile" or have backslashes alone.
+func mayNameFile(text string, listed bool) bool {
+	for i := range len(text) {
+		if c := text[i]; c == '.' || c == '/' || listed && (c == '\\' || 'A' <= c && c <= 'Z') {
+			return true
+		}
+	}
+	return false
+}
+
 // cleanPath takes the punctuation and line numbers from around a word.
 func cleanPath(word string) string {
-	word = strings.TrimLeft(word, `"'“‘`)
+	word = strings.TrimLeftFunc(word, isOpeningQuote)
 	if !strings.Contains(word, ")/") {
 		word = strings.TrimLeft(word, "(")
 	}
-	if strings.ContainsAny(word, ":#") {
+	if strings.Contains(word, ":") || strings.Contains(word, "#") {
 		word = lineSuffix.ReplaceAllString(word, "")
 	}
-	word = strings.TrimRight(word, `.,;:)"'”’`)
+	word = strings.TrimRightFunc(word, endsClause)
 	return strings.TrimPrefix(strings.ReplaceAll(word, `\`, "/"), "./")
 }
 
+func isOpeningQuote(r rune) bool { return r == '"' || r == '\'' || r == '“' || r == '‘' }
+func endsClause(r rune) bool     { return isMark(r) && strings.ContainsRune(`.,;:)"'”’`, r) }
+
 func isFile(p string, listed bool) bool {
 	const longest = 300
-	if p == "" || len(p) > longest || slices.Contains(notFiles, strings.ToLower(p)) || !strings.ContainsFunc(p, unicode.IsLetter) {
+	if p == "" || len(p) > longest {
 		return false
 	}
 	ext, inFolder := path.Ext(p), strings.Contains(p, "/")
-	if !slices.Contains(bareFiles, path.Base(p)) && !slices.Contains(sourceExtensions, ext) {
-		if !listed && !inFolder || !extension.MatchString(ext) && (!listed || !inFolder) {
+	if !slices.Contains(bareFiles, path.Base(p)) && (ext == "" || !slices.Contains(sourceExtensions, ext)) {
+		if !listed && !inFolder || (!listed || !inFolder) && (ext == "" || !extension.MatchString(ext)) {
 			return false
 		}
 	}
-	return hasPathShape(p)
+	return hasPathShape(p) && strings.ContainsFunc(p, unicode.IsLetter) && !slices.Contains(notFiles, strings.ToLower(p))
 }
 
 func hasPathShape(p string) bool {
@@ -96,7 +108,7 @@ func codeIn(lines []*line) codeSpans {
 
 func (c codeSpans) isPath(word string) bool {
 	p := cleanPath(word)
-	acronyms := p == strings.ToUpper(p) && !strings.ContainsAny(p, ".*") && !strings.HasSuffix(p, "/") && !slices.Contains(bareFiles, p) // CI/CD
+	acronyms := !strings.ContainsAny(p, ".*") && p == strings.ToUpper(p) && !strings.HasSuffix(p, "/") && !slices.Contains(bareFiles, p) // CI/CD
 	isName := c[word] && !strings.Contains(word, "(") || strings.HasPrefix(p, ".") && len(p) > 2 || strings.Contains(p, "*")
 	return !acronyms && (isFile(p, true) || isName && hasPathShape(p))
 }

@@ -20,7 +20,11 @@ type outcome struct {
 }
 
 // A vocabulary holds the phrases for each result.
-type vocabulary struct{ pass, fail, conditional, blocked, undecided words.Set }
+type vocabulary struct {
+	pass, fail, conditional, blocked, undecided words.Set
+	// openers holds all that a result may begin with, to rule out other words at once.
+	openers words.Set
+}
 
 const (
 	passPhrases = "pass, passed, approve, approved, accept, accepted, ready to ship, ready to merge, ready for merge, ship it, all pass, all passed"
@@ -31,12 +35,17 @@ const (
 	conditionalPhrases = "conditional, conditionally, ship with, go with, concerns, waived, partial, partially, provisional, advisory"
 	undecidedPhrases   = "pending, in progress, tbd, todo, wip, incomplete, inconclusive, unknown, undecided, skipped, deferred, not run, " +
 		"not tested, not verified, not yet, not applicable, n/a, draft, withdrawn, revoked, retracted"
-	blockedPhrases = "blocked, could not run, cannot run, unable to test, unable to verify, cannot verify, could not verify"
+	blockedPhrases  = "blocked, could not run, cannot run, unable to test, unable to verify, cannot verify, could not verify"
+	negationPhrases = "not, no, non, never, not a, not yet, not yet a, cannot, can not, cant, did not, didnt, does not, doesnt, do not, dont, " +
+		"is not, isnt, has not, will not, wont, unable to, cannot be"
+	hedgePhrases = "soft, weak, tentative, tentatively, provisionally, preliminary, likely, probably, probable, mostly, almost, nearly, " +
+		"qualified, would, should, will, expected, assumed, maybe"
 )
 
 func newVocabulary(pass, fail string) vocabulary {
 	return vocabulary{
 		words.NewSet(pass), words.NewSet(fail), words.NewSet(conditionalPhrases), words.NewSet(blockedPhrases), words.NewSet(undecidedPhrases),
+		words.NewSet(pass, fail, conditionalPhrases, blockedPhrases, undecidedPhrases, negationPhrases, hedgePhrases),
 	}
 }
 
@@ -48,10 +57,8 @@ var (
 		failPhrases+", missed")
 
 	leadIns   = words.NewSet("overall, final, qa, full, clean, hard, recommend, recommended, still, verdict, result")
-	negations = words.NewSet("not, no, non, never, not a, not yet, not yet a, cannot, can not, cant, did not, didnt, does not, doesnt, do not, dont, " +
-		"is not, isnt, has not, will not, wont, unable to, cannot be")
-	hedges = words.NewSet("soft, weak, tentative, tentatively, provisionally, preliminary, likely, probably, probable, mostly, almost, nearly, " +
-		"qualified, would, should, will, expected, assumed, maybe")
+	negations = words.NewSet(negationPhrases)
+	hedges    = words.NewSet(hedgePhrases)
 
 	// conditions take away from a pass wherever a clause of its sentence begins with one.
 	conditionPhrases = "pending, once, except, excepting, but, however, unless, until, provided, providing, assuming, subject to, as long as, so long as, " +
@@ -80,6 +87,9 @@ var (
 
 // phrase returns the result that t begins with, and its length. The longest phrase wins.
 func (v vocabulary) phrase(t words.Tokens) (result Result, length int) {
+	if !v.openers.Begins(t) {
+		return "", 0
+	}
 	for _, kind := range [...]struct {
 		words.Set
 		Result

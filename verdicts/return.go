@@ -35,11 +35,11 @@ func statusIn(t words.Tokens) (Result, int) {
 	return "", 0
 }
 
-func statusValue(lines []*line) words.Tokens {
+func statusValue(lines []*line) string {
 	if l := lines[0]; l.value == "" && len(lines) > 1 && l.Cells == nil {
-		return split(lines[1].Text).FromWord()
+		return lines[1].Text
 	}
-	return split(lines[0].value).FromWord()
+	return lines[0].value
 }
 
 // returnStatus returns the status of a return that the first line gives, if it gives one.
@@ -48,7 +48,7 @@ func returnStatus(lines []*line) Result {
 	if !statusLabels.Has(l.label) || l.past || l.Box != 0 || l.StartsInCode {
 		return ""
 	}
-	t := statusValue(lines)
+	t := split(statusValue(lines)).FromWord()
 	result, n := statusIn(t)
 	rest := t[n:].FromWord()
 	if rest.At(0) == "or" {
@@ -77,7 +77,7 @@ func (r *reader) readReturn(before, lines []*line, underQA bool) bool {
 	files, hasFiles := entries(all, changedLabels)
 	tests, hasTests := entries(all, testsLabels)
 	blockers, hasBlockers := entries(all, blockerLabels)
-	value := statusValue(lines)
+	value := split(statusValue(lines)).FromWord()
 	_, length := statusIn(value)
 	shouted := status.head.FromWord()[0].Upper && value[0].Upper
 	titled := len(before) > 0 && before[0].isTitle() && returnTitles.In(before[0].head)

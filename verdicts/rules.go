@@ -61,7 +61,7 @@ var rules = []RuleInfo{
 	},
 	{
 		Rule: RuleNearMiss, Default: Warning,
-		When:    "Text looks like a document and is not read as one: a verdict with no sign of QA, or a comment that is all code.",
+		When:    "Text looks like a document and is not read as one: a verdict with no sign of QA, a PASS in an alert, or a comment that is all code.",
 		Example: "Verdict: PASS",
 	},
 	{
@@ -81,7 +81,7 @@ var rules = []RuleInfo{
 	},
 	{
 		Rule: RuleUnmetCriterion, Default: Error, Fixed: true,
-		When:    "A PASS has an unticked or failing criterion.",
+		When:    "A PASS has an unticked, failing or unverified criterion, or an open critical finding.",
 		Example: "QA Verdict: PASS\n- [ ] The account locks after five tries",
 	},
 	{
@@ -121,7 +121,7 @@ var rules = []RuleInfo{
 	},
 	{
 		Rule: RuleSectionMissing, Default: Warning,
-		When:    "Another part of the shape is missing: acceptance criteria, the Out scope, the depth, the expected return, or a BLOCKED return's blocker.",
+		When:    "Another part of the shape is missing: acceptance criteria, an Out scope that changes can be held to, the depth, the expected return, or a BLOCKED return's blocker.",
 		Example: "STATUS: BLOCKED\nFILES CHANGED: none",
 	},
 	{

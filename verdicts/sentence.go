@@ -27,11 +27,11 @@ func announcesFailure(l *line, i int) bool {
 func endsResult(tail words.Tokens) bool { return !tail.IsWord(0) || sequels.Begins(tail) }
 
 // qaSentence matches the end of a sentence, where the next begins with QA.
-var qaSentence = regexp.MustCompile(`[.!?] ([^\w"'“‘(]{0,4}(?i:final |overall )?(?:QA|qa|Qa)\b)`)
+var qaSentence = regexp.MustCompile(`[.!?] ([^\w"'“‘(]{0,4}(?i:final |overall )?(?:QA|qa)\b)`)
 
 // laterSentence reads a verdict that begins a later sentence of a line, as in "Done testing. QA Verdict: FAIL".
 func laterSentence(l *line) statement {
-	if !strings.Contains(l.Text, "QA") && !strings.Contains(l.Text, " qa ") || l.Cells != nil || l.Box != markdown.NoBox || retellsWork(l) ||
+	if !strings.Contains(l.Text, "QA") && !strings.Contains(l.Text, "qa") || l.Cells != nil || l.Box != markdown.NoBox || retellsWork(l) ||
 		slices.ContainsFunc(l.Code, func(code string) bool { return qaWords.In(split(code)) }) {
 		return statement{}
 	}

@@ -32,6 +32,7 @@ var (
 func (r *reader) readVerdicts() {
 	drafts := mergeDrafts(r.draftVerdicts())
 	first := len(r.report.Documents)
+	r.report.Documents = slices.Grow(r.report.Documents, len(drafts))
 	for _, d := range drafts {
 		r.readVerdict(d)
 	}
@@ -57,7 +58,7 @@ func (r *reader) draftVerdicts() []*draft {
 			if !opens {
 				next.opener = l
 			}
-			d, drafts = next, append(drafts, next)
+			d, drafts = next, push(drafts, next)
 		}
 		if opens && d.opener == nil {
 			d.opener = l

@@ -150,7 +150,7 @@ type spans []span
 
 // find replaces the spans with those of a text.
 func (s *spans) find(text string) {
-	*s = (*s)[:0]
+	*s = slices.Grow((*s)[:0], strings.Count(text, "`"))
 	latest := map[int]int{}
 	for i := 0; ; {
 		gap := strings.IndexByte(text[i:], '`')

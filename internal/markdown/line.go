@@ -75,8 +75,12 @@ func unmarked(marked string) int {
 // fill sets what the marked text says of the line.
 func (l *Line) fill(marked string, inTable bool) {
 	marked = l.takePrefixes(marked)
-	lead := skipBlanks(marked, boldOpen)
 	l.LiteralPipe = strings.Contains(marked, "|")
+	if unmarked(marked) == len(marked) {
+		l.Text = strings.TrimSuffix(marked, " ")
+		return
+	}
+	lead := skipBlanks(marked, boldOpen)
 	l.StartsInCode = strings.HasPrefix(lead, string(codeOpen))
 	if strings.IndexByte(marked[:len(marked)-len(lead)], boldOpen) >= 0 {
 		bold, _, _ := strings.Cut(lead, string(boldClose))
