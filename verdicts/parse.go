@@ -10,6 +10,7 @@ import (
 
 	"github.com/qaloop/qaloop/internal/markdown"
 	"github.com/qaloop/qaloop/internal/secret"
+	"github.com/qaloop/qaloop/verdicts/internal/words"
 )
 
 // Parse reads every document in a text. It never fails: what is wrong with a text is in the report's diagnostics.
@@ -82,6 +83,8 @@ type reader struct {
 	report     Report
 	// folded is room for the text that a digest is made of.
 	folded []byte
+	// sentences holds the tokens of sentences that are read as lines.
+	sentences words.Slab
 }
 
 func newReader(text string, options Options) (*reader, error) {

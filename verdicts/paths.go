@@ -160,21 +160,40 @@ var (
 	pathRemark = regexp.MustCompile(` \([^)]*\)?|( [—–#|-]+ |—|: ).*`)
 	listItem   = regexp.MustCompile(`(\{[^}]*\}|[^,;])+`)
 	listJoints = strings.NewReplacer(" and ", ",", " → ", ",", " -> ", ",")
-	lineRanges = regexp.MustCompile(`^[L\d –-]+$`)
 )
 
 func listItems(text string) []string {
 	if !strings.ContainsAny(text, " ,;") && !strings.Contains(text, "—") {
 		return []string{text}
 	}
-	if verb := pathLeadIn.FindString(text); strings.HasSuffix(verb, ": ") {
-		text = text[len(verb):]
-	}
-	var items []string
-	for _, item := range listItem.FindAllString(listJoints.Replace(pathRemark.ReplaceAllString(text, "")), -1) {
-		if item = strings.TrimSpace(item); item != "" && !lineRanges.MatchString(item) {
-			items = append(items, item[len(pathLeadIn.FindString(item)):])
+	return splitItems(pathRemark.ReplaceAllString(withoutVerb(text), ""))
+}
+
+// withoutVerb drops a label such as "Modified: ", which would make a remark of the paths after it.
+func withoutVerb(text string) string {
+	if strings.Contains(text, ": ") {
+		if verb := pathLeadIn.FindString(text); strings.HasSuffix(verb, ": ") {
+			return text[len(verb):]
 		}
+	}
+	return text
+}
+
+// splitItems divides a list that has no remarks.
+func splitItems(list string) []string {
+	parts := []string{listJoints.Replace(list)}
+	if strings.ContainsAny(parts[0], ",;") {
+		parts = listItem.FindAllString(parts[0], -1)
+	}
+	items := parts[:0]
+	for _, item := range parts {
+		if item = strings.TrimSpace(item); strings.Trim(item, "L0123456789 –-") == "" {
+			continue // a range of lines
+		}
+		if strings.Contains(item, " ") {
+			item = item[len(pathLeadIn.FindString(item)):]
+		}
+		items = append(items, item)
 	}
 	return items
 }

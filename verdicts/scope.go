@@ -49,18 +49,15 @@ func (s *scope) read(lines []*line, labels words.Set) {
 
 // readList reads items that commas divide, each of which may have a remark.
 func (s *scope) readList(text string) {
-	if verb := pathLeadIn.FindString(text); strings.HasSuffix(verb, ": ") {
-		text = text[len(verb):]
-	}
 	inSentence := false
-	for rest := text; rest != ""; {
+	for rest := withoutVerb(text); rest != ""; {
 		part, remark := rest, ""
 		if at := pathRemark.FindStringIndex(rest); at != nil {
 			part, remark, rest = rest[:at[0]], strings.Trim(rest[at[0]:at[1]], " ()—–#|:-"), rest[at[1]:]
 		} else {
 			rest = ""
 		}
-		items := listItems(part)
+		items := splitItems(part)
 		for i, item := range items {
 			own := ""
 			if i == len(items)-1 {
@@ -95,8 +92,7 @@ func (s *scope) readItem(item, remark string, inSentence bool) bool {
 			paths = s.inCode.markedPaths(item)
 		}
 	}
-	partial := s.forbids && (exceptions.Begins(split(remark)) || lineSuffix.MatchString(item) || lineRemark.MatchString(remark))
-	if len(paths) == 0 || partial {
+	if len(paths) == 0 || s.forbids && isPartial(item, remark) {
 		s.skip(item + " " + remark)
 		return isName
 	}
@@ -107,6 +103,11 @@ func (s *scope) readItem(item, remark string, inSentence bool) bool {
 }
 
 var lineRemark = regexp.MustCompile(`(?i)^(only )?(lines? |l)\d`)
+
+// isPartial reports whether an item means only some changes to its path.
+func isPartial(item, remark string) bool {
+	return exceptions.Begins(split(remark)) || lineSuffix.MatchString(item) || lineRemark.MatchString(remark)
+}
 
 // skip passes over a text that lists no path, and notes it if it has one.
 func (s *scope) skip(text string) {
@@ -120,7 +121,11 @@ func (s *scope) skip(text string) {
 	}
 }
 
+// hasException looks only at the words that are no names, since a folder may be called "except/".
 func hasException(item string) bool {
+	if !exceptions.In(split(item)) {
+		return false
+	}
 	plain := slices.DeleteFunc(strings.Fields(item), func(word string) bool { return strings.ContainsAny(word, "/*_-") || isFile(cleanPath(word), false) })
 	return exceptions.In(split(strings.Join(plain, " ")))
 }

@@ -30,7 +30,7 @@ func endsResult(tail words.Tokens) bool { return !tail.IsWord(0) || sequels.Begi
 var qaSentence = regexp.MustCompile(`[.!?] ([^\w"'“‘(]{0,4}(?i:final |overall )?(?:QA|qa)\b)`)
 
 // laterSentence reads a verdict that begins a later sentence of a line, as in "Done testing. QA Verdict: FAIL".
-func laterSentence(l *line) statement {
+func (r *reader) laterSentence(l *line) statement {
 	if !strings.Contains(l.Text, "QA") && !strings.Contains(l.Text, "qa") || l.Cells != nil || l.Box != markdown.NoBox || retellsWork(l) ||
 		slices.ContainsFunc(l.Code, func(code string) bool { return qaWords.In(split(code)) }) {
 		return statement{}
@@ -40,7 +40,7 @@ func laterSentence(l *line) statement {
 		if before := l.Text[:at[2]]; strings.HasSuffix(before, "e.g. ") || strings.HasSuffix(before, "i.e. ") {
 			continue
 		}
-		sentence := newLine(&markdown.Line{Text: l.Text[at[2]:]}, &words.Slab{})
+		sentence := newLine(&markdown.Line{Text: l.Text[at[2]:]}, &r.sentences)
 		s := qaLabelled(&sentence)
 		said := split(s.said)
 		_, n := verdictWords.phrase(said.FromWord())

@@ -64,7 +64,7 @@ var (
 func (r *reader) readStatement(i int) statement {
 	s := r.readLabelled(i)
 	if s.result == "" && !s.template {
-		if later := laterSentence(r.lines[i]); later.rank != 0 {
+		if later := r.laterSentence(r.lines[i]); later.rank != 0 {
 			return later
 		}
 	}
