@@ -145,6 +145,17 @@ func TestNeverLooksBetterThanTheStatus(t *testing.T) {
 	w.get("/").shows("Failing 2", "Passing 0")
 }
 
+func TestAPassWhoseStatusIsNotWrittenIsNotGreen(t *testing.T) {
+	w := newWorld(t, "")
+	pr := open(w.shop, "Passes")
+	w.settle()
+	w.gh.Inject(githubsim.Fault{Method: http.MethodPost, Path: "statuses", Status: http.StatusBadGateway, Times: githubsim.Always})
+	pass(pr)
+	w.settle()
+	w.get("/").shows("Passing 0", "Error Passes")
+	w.get(pathOf(pr)).shows("Error", "Could not write the status")
+}
+
 func TestSecretsAreNeitherStoredNorShown(t *testing.T) {
 	w := newWorld(t, "")
 	secret := "gh" + "p_" + strings.Repeat("aB3xK9mQ2", 4)
@@ -156,6 +167,13 @@ func TestSecretsAreNeitherStoredNorShown(t *testing.T) {
 	w.get("/").shows("Use [redacted").lacks(secret)
 	w.get(pathOf(pr)).shows("Rotate [redacted", "it prints [redacted").lacks(secret)
 	w.post("/try", url.Values{"text": {"QA Verdict: PASS\n" + secret}}).shows("Error", "Line 2 · secret").lacks(secret)
+	for _, text := range []string{
+		"QA Verdict: PASS\nTask: Use %\n\n**Verified**:\n- [x] % works",
+		"HANDOFF\n  From: developer\n  To: qa\n  Why: %\n  Carry: %",
+		"## Phase Gate\n| Criterion | Threshold | Result | Evidence |\n|---|---|---|---|\n| % | % | PASS | % |",
+	} {
+		w.post("/try", url.Values{"text": {strings.ReplaceAll(text, "%", secret)}}).lacks("No document", secret)
+	}
 
 	listing, detail, err := w.db().View(t.Context(), pull.Ref{Repo: shop, Number: pr.Number()})
 	if err != nil || strings.Contains(listing.Title+detail, secret) {

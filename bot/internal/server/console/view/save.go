@@ -81,6 +81,10 @@ func SaveUnfinished(ctx context.Context, db *store.DB, result reconcile.Result) 
 	} else if err != nil {
 		return err
 	}
+	// The result holds the status that was wanted, and the snapshot the one that stands.
+	if posted := result.PR.Status; posted == nil || posted.State != result.Status.State {
+		result.Status = pull.Status{State: pull.Error, Description: "Could not write the status on GitHub. qaloop tries again; the server's log has the cause."}
+	}
 	return Save(ctx, db, result)
 }
 
