@@ -114,14 +114,24 @@ type tab struct {
 
 func (c *Console) overview(w http.ResponseWriter, r *http.Request) error {
 	ctx, q := r.Context(), readQuery(r.URL.Query())
+	projects, err := c.db.ViewedRepos(ctx)
+	if err != nil {
+		return err
+	}
+	// The filter must show as chosen, even for a project that has no pull request or is spelled in another case.
+	if q.Project != "" {
+		var chosen pull.Repo
+		projects, chosen = including(projects, parseRepo(q.Project))
+		q.Project = chosen.String()
+	}
 	filter := q.filter()
 	census, err := c.db.Census(ctx, filter)
 	if err != nil {
 		return err
 	}
 	page := overviewPage{
-		frame: frame{"Pull requests", inPulls},
-		Open:  census.Open(), ForPeople: census[store.Escalated] + census[store.Broken], Total: q.State.count(census),
+		frame: frame{"Pull requests", inPulls}, Projects: projects,
+		Open: census.Open(), ForPeople: census[store.Escalated] + census[store.Broken], Total: q.State.count(census),
 	}
 	pages := max(1, (page.Total+pageSize-1)/pageSize)
 	q.Page = min(q.Page, pages)
@@ -141,9 +151,6 @@ func (c *Console) overview(w http.ResponseWriter, r *http.Request) error {
 		to := q
 		to.State, to.Page = s, 1
 		page.Tabs = append(page.Tabs, tab{s.Label, to.path(), s.count(census), s == q.State})
-	}
-	if page.Projects, err = c.db.ViewedRepos(ctx); err != nil {
-		return err
 	}
 	span := chartSpan(time.Now(), q.Weekly)
 	tallies, err := c.db.Tallies(ctx, filter.Repo, span.from, span.period, span.periods)

@@ -57,6 +57,14 @@ func TestPagesHoldEachPullRequestOnce(t *testing.T) {
 	}
 }
 
+func TestTheProjectFilterShowsAsChosen(t *testing.T) {
+	w := newWorld(t, "")
+	open(w.shop, "Login form")
+	w.settle()
+	w.get("/?project=ACME/Shop").shows("Login form").holds("selected>acme/shop<")
+	w.get("/?project=acme/api").shows("No pull requests here").holds("selected>acme/api<")
+}
+
 // BenchmarkOverview asks for the page over HTTP, with 10,000 pull requests in SQLite.
 func BenchmarkOverview(b *testing.B) {
 	w := newWorld(b, "")
