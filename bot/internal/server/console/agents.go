@@ -2,6 +2,7 @@ package console
 
 import (
 	"errors"
+	"fmt"
 	"net/http"
 	"net/url"
 	"slices"
@@ -45,28 +46,49 @@ type deletePage struct {
 	frame
 	Name    string
 	Senders []store.Sender
+	// Changed means that the senders are not those that were confirmed.
+	Changed bool
 }
 
-func (c *Console) confirmDeletion(w http.ResponseWriter, r *http.Request) error {
+// Seen is a digest of the senders, which the form carries.
+func (p deletePage) Seen() string { return digest(fmt.Sprintf("%q", p.Senders)) }
+
+func (c *Console) openDeletion(r *http.Request) (deletePage, error) {
 	name := view.Line(r.PathValue("name"))
 	senders, err := c.db.Senders(r.Context(), name)
 	if errors.Is(err, routing.ErrNoAgent) {
-		return noAgent()
-	} else if err != nil {
+		err = noAgent()
+	}
+	return deletePage{frame: frame{"Delete " + name + "?", inAgents}, Name: name, Senders: senders}, err
+}
+
+func (c *Console) confirmDeletion(w http.ResponseWriter, r *http.Request) error {
+	page, err := c.openDeletion(r)
+	if err != nil {
 		return err
 	}
-	return c.show(w, http.StatusOK, "delete", deletePage{frame{"Delete " + name + "?", inAgents}, name, senders})
+	return c.show(w, http.StatusOK, "delete", page)
 }
 
 func (c *Console) deleteAgent(w http.ResponseWriter, r *http.Request) error {
-	name := view.Line(r.PathValue("name"))
-	senders, err := c.db.DeleteAgent(r.Context(), name)
+	values, err := readForm(w, r, maxAgentForm)
+	if err != nil {
+		return err
+	}
+	page, err := c.openDeletion(r)
+	if err != nil {
+		return err
+	}
+	if page.Changed = differs(values.Get("seen"), page.Seen()); page.Changed {
+		return c.show(w, http.StatusConflict, "delete", page)
+	}
+	senders, err := c.db.DeleteAgent(r.Context(), page.Name)
 	if errors.Is(err, routing.ErrNoAgent) {
 		return noAgent()
 	} else if err != nil {
 		return err
 	}
-	c.log.InfoContext(r.Context(), "deleted an agent", "agent", name, "senders", len(senders))
+	c.log.InfoContext(r.Context(), "deleted an agent", "agent", page.Name, "senders", len(senders))
 	http.Redirect(w, r, "/agents?deleted", http.StatusSeeOther)
 	return nil
 }

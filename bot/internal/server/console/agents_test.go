@@ -121,6 +121,53 @@ func TestEachProjectHasItsOwnWiring(t *testing.T) {
 	w.get("/projects/acme/shop").shows("No agent is wired here")
 }
 
+var hiddenDigest = regexp.MustCompile(`name="(seen[^"]*)" value="([^"]*)"`)
+
+// carrying adds the digests that a browser would send from this page.
+func (p page) carrying(values url.Values) url.Values {
+	for _, field := range hiddenDigest.FindAllStringSubmatch(p.html, -1) {
+		values.Set(field[1], field[2])
+	}
+	return values
+}
+
+func TestAFormDoesNotUndoAChangeThatItNeverShowed(t *testing.T) {
+	w := newWorld(t, "")
+	w.createAgents("qa", "developer", "architect")
+	const path = "/agents/qa?project=acme/shop"
+	opened, deletion := w.get(path), w.get("/agents/architect/delete").shows("No agent hands off")
+	w.post("/agents/qa", opened.carrying(with(qaForm("acme/shop", "fail architect"), "daily_cap", "7"))).is(http.StatusSeeOther)
+
+	// Adding a row must not pass for having seen the change.
+	opened = w.post("/agents/qa", opened.carrying(with(qaForm("acme/shop"), "add-handoff", ""))).is(http.StatusOK)
+	refused := w.post("/agents/qa", opened.carrying(qaForm("acme/shop", "fail developer"))).is(http.StatusConflict).
+		shows("Nothing was saved", "the agent was changed", "its wiring here was changed").holds("selected>developer<")
+	w.post("/agents/architect/delete", deletion.carrying(form())).is(http.StatusConflict).shows("Nothing was deleted", "qa in acme/shop")
+	w.get(path).holds("selected>architect<", `value="7"`)
+
+	w.post("/agents/qa", refused.carrying(qaForm("acme/shop", "fail developer"))).is(http.StatusSeeOther)
+	w.get(path).holds("selected>developer<")
+	w.post("/agents/architect/delete", deletion.carrying(form())).is(http.StatusSeeOther)
+}
+
+func TestUnsavedHandoffsAreKept(t *testing.T) {
+	w := newWorld(t, "")
+	w.repo("acme/api", "")
+	w.createAgents("qa", "developer")
+	w.post("/agents/qa", qaForm("acme/shop", "fail developer 1h")).is(http.StatusSeeOther)
+	opened := w.get("/agents/qa?project=acme/shop")
+	turn := func(handoff string) url.Values {
+		return opened.carrying(with(qaForm("acme/shop", handoff), "project", "acme/api"))
+	}
+	w.post("/agents/qa", with(turn("fail developer 1h"), "switch", "")).is(http.StatusOK).holds(`name="shown" value="acme/api"`)
+	for _, values := range []url.Values{turn("fail developer 2h"), with(turn("fail developer 2h"), "switch", "")} {
+		w.post("/agents/qa", values).objects("project", "not saved").holds(`name="shown" value="acme/shop"`, `value="2h"`)
+	}
+
+	w.gh.Inject(githubsim.Fault{Status: http.StatusBadGateway, Times: githubsim.Always})
+	w.post("/agents/qa", with(qaForm("acme/shop", "fail developer 2h"), "add-handoff", "")).holds(`value="2h"`, "handoffs-1-verdict")
+}
+
 const wiredByFile = `agents:
   - {name: qa, logins: [reviewer], handoffs: [{verdict: blocked, agent: fixer}]}
   - {name: fixer, start: {event: fix}, daily_cap: 1}

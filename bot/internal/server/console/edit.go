@@ -18,6 +18,7 @@ type agentPage struct {
 	frame
 	New, Saved bool
 	Form       agentForm
+	Seen       seen
 	// Project is empty where none is chosen.
 	Project  string
 	Projects []string
@@ -64,6 +65,7 @@ func (c *Console) openAgent(r *http.Request, projectName string) (agentPage, err
 		return page, noAgent()
 	}
 	page.Title, page.Form = agent.Name, formOf(agent)
+	page.Seen = page.Form.seen()
 	if page.Project != "" {
 		page.Lock = c.lockOn(ctx, project)
 	}
@@ -104,20 +106,31 @@ func (c *Console) submitAgent(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	page, err := c.openAgent(r, values.Get("project"))
+	project := values.Get("project")
+	held := (values.Has("switch") || values.Get("shown") != project) && hasUnsavedWiring(values)
+	if held {
+		project = values.Get("shown")
+	}
+	page, err := c.openAgent(r, project)
 	if err != nil {
 		return err
 	}
 	stored := page.Form
-	page.Form = readAgentForm(values)
+	page.Form, page.Seen = readAgentForm(values), readSeen(values)
 	if !page.New {
 		page.Form.Name = stored.Name
 	}
 	// The handoffs in the form are those of the project that it showed, and must be saved to no other.
 	wiring := page.New || values.Has("wiring")
-	switched := !page.New && (values.Has("switch") || values.Get("shown") != page.Project)
+	switched := !page.New && !held && (values.Has("switch") || !strings.EqualFold(values.Get("shown"), page.Project))
 	if switched || !wiring {
-		page.Form.Handoffs, page.Form.Wired = stored.Handoffs, stored.Wired
+		page.Form.Handoffs, page.Form.Wired, page.Seen.Wiring = stored.Handoffs, stored.Wired, stored.seen().Wiring
+	} else {
+		page.Lock = nil // what was typed stays, even if GitHub is down or a file has just taken the project over
+	}
+	if held {
+		page.Form.problems = []routing.Problem{{Field: "project", Message: "the wiring in this project is not saved; save it or cancel, and then choose another"}}
+		return c.show(w, http.StatusBadRequest, "agent", page)
 	}
 	if switched {
 		page.Form.Focus = "project"
@@ -130,13 +143,14 @@ func (c *Console) submitAgent(w http.ResponseWriter, r *http.Request) error {
 	}
 
 	page.Form.dropBlankRows()
+	if page.Form.problems = page.Seen.conflicts(stored.seen()); len(page.Form.problems) > 0 {
+		page.Seen = stored.seen()
+		return c.show(w, http.StatusConflict, "agent", page)
+	}
 	if page.Form.problems, err = c.saveAgent(r.Context(), page, wiring); err != nil {
 		return err
 	}
 	if len(page.Form.problems) > 0 {
-		if wiring {
-			page.Lock = nil // what was typed stays, even if a file has just taken the project over
-		}
 		return c.show(w, http.StatusBadRequest, "agent", page)
 	}
 	http.Redirect(w, r, agentPath(strings.TrimSpace(page.Form.Name))+"?saved&project="+url.QueryEscape(page.Project), http.StatusSeeOther)
