@@ -6,12 +6,23 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/qaloop/qaloop/bot/internal/config"
 	"github.com/qaloop/qaloop/bot/internal/forge"
 	"github.com/qaloop/qaloop/bot/internal/routing"
 )
 
 // dispatched are the inputs that an agent's workflow is sent. GitHub refuses any that it does not declare.
 var dispatched = []string{"pr", "head", "attempt", "depth", "run_id", "prompt"}
+
+// agentWarnings adds what qaloop config check would say, now that it is known whose token qaloop holds.
+func (e *exam) agentWarnings() {
+	workflowToken := e.App == "" && !slices.ContainsFunc(e.jobs, use.hasOwnToken)
+	warnings, _ := config.Warnings([]byte(e.Config.Text), workflowToken) // an invalid file is reported already
+	for _, warning := range warnings {
+		cause, fix, _ := strings.Cut(warning.Message, "; ")
+		e.add(Configuration, Warning, fmt.Sprintf("%s, line %d: %s.", config.Path, warning.Line, cause), "On the default branch, "+fix+".")
+	}
+}
 
 // agentWorkflows checks that the workflows which start agents can be dispatched.
 func (e *exam) agentWorkflows() {

@@ -75,6 +75,7 @@ func Examine(p Patient) []Finding {
 	e.workflows()
 	e.teams()
 	e.agentWorkflows()
+	e.agentWarnings()
 	e.required()
 	if !p.IssuesEnabled {
 		e.add(Issues, Problem, "Issues are off, so an escalation opens no issue.", "Turn on Issues under Settings > General > Features.")

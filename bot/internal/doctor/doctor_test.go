@@ -75,11 +75,13 @@ func TestEachFaultIsFoundAlone(t *testing.T) {
 			*p.Workflows[0].Text, _, _ = strings.Cut(*p.Workflows[0].Text, "  queue:")
 			p.Queue = true
 		}, "problem triggers"},
-		"cannot start an agent":    {configure("agents: [{name: developer, start: {event: fix}}]"), "problem permissions"},
-		"agent's workflow":         {agent("test.yml", "pr: {required: true}, head: , attempt: {}, depth: {}, run_id: {}, prompt: {}"), ""},
-		"agent's workflow missing": {agent("other.yml", ""), "problem configuration"},
-		"agent's input missing":    {agent("test.yml", "pr: {}"), "problem configuration"},
-		"pinned to another token":  {edit("pr: ${{ matrix.pr }}", "token: ${{ secrets.QA }}"), "unseen permissions, problem pinned"},
+		"cannot start an agent":     {configure("agents: [{name: developer, start: {event: fix}}]"), "problem permissions"},
+		"agent's workflow":          {agent("test.yml", "pr: {required: true}, head: , attempt: {}, depth: {}, run_id: {}, prompt: {}"), ""},
+		"agent's workflow missing":  {agent("other.yml", ""), "problem configuration"},
+		"agent's input missing":     {agent("test.yml", "pr: {}"), "problem configuration"},
+		"agent not trusted":         {configure(`agents: [{name: qa, logins: ["qa-agent[bot]"]}]`), "warning configuration"},
+		"agent trusted by its role": {configure(`{agents: [{name: qa, logins: ["sec[bot]"]}], reviewers: {required: [{role: security, from: ["sec[bot]"]}]}}`), ""},
+		"pinned to another token":   {edit("pr: ${{ matrix.pr }}", "token: ${{ secrets.QA }}"), "unseen permissions, problem pinned"},
 		"pinned twice": {func(p *doctor.Patient) {
 			p.App, p.Workflows = "qaloop[bot]", nil
 			p.Protection.Checks = append(p.Protection.Checks, forge.RequiredCheck{Name: "qaloop", App: 900000})
