@@ -123,7 +123,7 @@ func (f *agentFlags) deleteCommand() *cobra.Command {
 			return err
 		}
 		if f.project != "" {
-			return errors.New("delete works on every project; leave --project out, or use set NAME --unwire for one")
+			return errors.New("delete works on every project; leave --project out, or use set NAME --wired=false for one")
 		}
 		senders, err := home.remove(cmd.Context(), args[0])
 		if err != nil {

@@ -70,6 +70,9 @@ func (s agentServer) set(ctx context.Context, changes []api.Agent) error {
 			}
 			return err
 		}
+		if !isWired(changed) && change.Wired == nil && changed.Agent().OnPush {
+			fmt.Fprintf(s.warnings, "%s: warning: it is not wired in this project, so no push there starts it; add --wired\n", change.Name)
+		}
 		for _, warning := range changed.Warnings {
 			fmt.Fprintf(s.warnings, "%s: warning: %s\n", change.Name, printable(warning.String()))
 		}

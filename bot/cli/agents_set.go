@@ -22,7 +22,7 @@ type agentSettings struct {
 	trigger, prompt, budget, timeout, chain string
 	start                                   routing.StartSpec
 	dailyCap                                int
-	forks, unwire                           bool
+	forks, wired                            bool
 }
 
 func (f *agentFlags) setCommand() *cobra.Command {
@@ -52,7 +52,7 @@ A flag that can be repeated replaces its whole list, and an empty value clears i
 	own.StringVar(&s.timeout, "timeout", routing.FormatDuration(routing.DefaultTimeout), "the `DURATION` after which a silent run is over")
 	own.StringArrayVar(&s.verdicts, "verdict", nil, "a further verdict, as `WORD[:WHEN]` (repeatable)")
 	own.StringSliceVar(&s.handoffs, "handoff", nil, "a handoff, as `VERDICT:AGENT[:COOLDOWN]` (repeatable)")
-	own.BoolVar(&s.unwire, "unwire", false, "on a server, take its wiring out of the project")
+	own.BoolVar(&s.wired, "wired", false, "on a server, wire it in the project, as --handoff does; --wired=false takes it out")
 	cmd.Flags().AddFlagSet(own)
 	cmd.Flags().StringVar(&s.chain, "chain", "", "add the standard chain of this `NAME`; qaloop chains lists them")
 	own.VisitAll(func(flag *pflag.Flag) { cmd.MarkFlagsMutuallyExclusive("chain", flag.Name) })
@@ -64,9 +64,9 @@ A flag that can be repeated replaces its whole list, and an empty value clears i
 		case err != nil:
 		case (len(args) == 0) == (s.chain == ""):
 			err = errors.New("name one agent, or give --chain alone")
-		case s.unwire && f.server == "":
-			err = errors.New("--unwire is for a server; in a file, delete the agent")
-		case f.server != "" && f.project == "" && (s.chain != "" || s.unwire || own.Changed("handoff")):
+		case own.Changed("wired") && f.server == "":
+			err = errors.New("--wired is for a server; every agent in a file is wired")
+		case f.server != "" && f.project == "" && (s.chain != "" || own.Changed("wired") || own.Changed("handoff")):
 			err = errNoProject
 		case s.chain != "":
 			changes, err = chainChanges(cmd, home, s.chain)
@@ -109,7 +109,7 @@ func (s agentSettings) change(name string, given func(flag string) bool) api.Age
 			return handoff
 		}),
 	}}
-	change.Wired = sent(s.unwire, false)
+	change.Wired = sent(given("wired"), s.wired)
 	return change
 }
 
@@ -144,7 +144,7 @@ func chainChanges(cmd *cobra.Command, home agentHome, name string) ([]api.Agent,
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	return each(routing.Chain(agentsOf(listed), chains[i]), func(spec routing.Spec) api.Agent { return api.Agent{Spec: spec} }), nil
+	return each(routing.Chain(agentsOf(listed), chains[i]), func(spec routing.Spec) api.Agent { return api.Agent{Spec: spec, Wired: new(true)} }), nil
 }
 
 func agentsOf(listed []api.Agent) []routing.Agent {

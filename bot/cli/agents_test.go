@@ -67,8 +67,11 @@ func TestAgentsOnAServer(t *testing.T) {
 		{"delete dev", 0, "handoffs removed from qa"},
 		{"delete tdd-guide", 0, "handoffs removed from refactor-cleaner"},
 		{"delete a/b", 2, "there is no agent"},
-		{"set qa --unwire --project acme/shop", 0, "set qa"},
+		{"set qa --wired=false --project acme/shop", 0, "set qa"},
+		{"set qa --timeout 1h --project acme/shop", 0, "add --wired"},
 		{"list --project acme/shop", 0, "7 a day   not wired"},
+		{"set qa --wired --project acme/shop", 0, "set qa"},
+		{"list --project acme/shop", 0, "7 a day   none"},
 	} {
 		wantAgents(t, token, append(strings.Fields(step.args), "--server", web.URL), step.code, step.want)
 	}

@@ -115,6 +115,9 @@ func TestAPIChangesAgents(t *testing.T) {
 	}
 	w.call("PUT "+agents+"/qa"+inShop, `{"handoffs": []}`, 200, `"handoffs":[]`, `"wired":true`)
 	w.call("PUT "+agents+"/qa"+inShop, `{"wired": false}`, 200, `"wired":false`)
+	w.call("PUT "+agents+"/qa"+inShop, `{"daily_cap": 9}`, 200, `"wired":false`, `"daily_cap":9`)
+	w.call("GET "+agents+"/qa"+inShop, "", 200, `"wired":false`)
+	w.call("PUT "+agents+"/qa"+inShop, `{"wired": true}`, 200, `"wired":true`)
 	w.call("GET "+agents+inBlog, "", 200, `"agent":"dev"`)
 
 	w.call("PUT "+agents+"/qa"+inShop, `{`+failToDev+`}`, 200)

@@ -153,7 +153,10 @@ func readChange(w http.ResponseWriter, r *http.Request) (store.AgentChange, erro
 	if agent.Wired != nil && project == (pull.Repo{}) {
 		return store.AgentChange{}, routing.Invalidf("wired", "wiring belongs to a project; add ?project=owner/repo")
 	}
-	return store.AgentChange{Spec: agent.Spec, Project: project, Unwire: agent.Wired != nil && !*agent.Wired}, nil
+	return store.AgentChange{
+		Spec: agent.Spec, Project: project, Unwire: agent.Wired != nil && !*agent.Wired,
+		WiredAsBefore: r.Method == http.MethodPut && agent.Wired == nil && agent.Handoffs == nil,
+	}, nil
 }
 
 var jsonKinds = map[reflect.Kind]string{

@@ -59,7 +59,7 @@ paths:
         "500": *down
     put:
       operationId: updateAgent
-      summary: Change the fields that are sent, and wire the agent in the project if one is named
+      summary: Change the fields that are sent. Sending handoffs wires the agent in the project
       requestBody:
         required: true
         content:
@@ -210,7 +210,7 @@ components:
               verdict: {type: string}
               agent: {type: string}
               cooldown: {type: string, description: 30m if left out; 0s is none.}
-        wired: {type: boolean, description: Needs a project. Send false to take the agent's wiring out of it.}
+        wired: {type: boolean, description: "Needs a project. Whether the agent works there; false also clears its handoffs there."}
         warnings: {type: array, description: Ignored in a request., items: {$ref: "#/components/schemas/Problem"}}
     RunState: {type: string, enum: [intended, started, unconfirmed, waiting, failed, skipped, capped]}
     Run:

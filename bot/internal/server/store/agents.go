@@ -58,6 +58,8 @@ type AgentChange struct {
 	// Project, unless it is zero, is where the agent becomes wired or, with Unwire, ceases to be.
 	Project pull.Repo
 	Unwire  bool
+	// WiredAsBefore keeps an agent that is not wired in the project from becoming so.
+	WiredAsBefore bool
 }
 
 // ErrAgentExists is the error for creating an agent whose name is taken.
@@ -86,7 +88,7 @@ func (db *DB) ChangeAgent(ctx context.Context, c AgentChange) (changed Agent, er
 		if err := saveAgent(ctx, tx, changed.Agent); err != nil || project == "" {
 			return err
 		}
-		if changed.Wired = !c.Unwire; changed.Wired {
+		if changed.Wired = !c.Unwire && (!c.WiredAsBefore || r.wired(project, key)); changed.Wired {
 			return saveWiring(ctx, tx, project, changed.Agent)
 		}
 		_, err = tx.ExecContext(ctx, `DELETE FROM wiring WHERE project = $1 AND agent = $2`, project, key)
