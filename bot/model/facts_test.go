@@ -9,6 +9,8 @@ import (
 type facts struct {
 	setup
 	arrivals []*arrival
+	// parents gives each commit's parent on the branch.
+	parents map[string]string
 	// entries are in the order that they were written.
 	entries []*entry
 	// steps counts the acts, and retargets the changes of base.
@@ -30,6 +32,8 @@ type arrival struct {
 	again  bool
 	// watched is when a run first finished with this head, or zero.
 	watched time.Time
+	// recorded means that there was a summary then, to remember it.
+	recorded bool
 }
 
 // A post is a comment or a review.
@@ -96,10 +100,19 @@ func (f *facts) latest(back int) *arrival {
 	return nil
 }
 
+// builtOn reports whether a's commit is b's, or descends from it.
+func (f *facts) builtOn(a, b *arrival) bool {
+	sha := a.sha
+	for sha != "" && sha != b.sha {
+		sha = f.parents[sha]
+	}
+	return sha != ""
+}
+
 // provable reports whether a run now could prove which commit e is about.
 func (f *facts) provable(e *entry) bool {
 	if e.named != nil {
-		return e.named == f.head() || !e.named.watched.IsZero()
+		return e.named.recorded || f.builtOn(f.head(), e.named)
 	}
 	a := e.head
 	if !a.at.Before(e.at) || !a.traced && (a.again || a.watched.IsZero() || !a.watched.Before(e.at)) {
@@ -141,6 +154,6 @@ func (f *facts) forget() {
 		e.read, e.known, e.knownAt, e.placed = min(e.read, perhaps), min(e.known, perhaps), nil, false
 	}
 	for _, a := range f.arrivals {
-		a.watched = time.Time{}
+		a.watched, a.recorded = time.Time{}, false
 	}
 }

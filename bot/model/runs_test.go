@@ -140,6 +140,7 @@ func (w *world) run(d delivery, f fault) *violation {
 		w.kept = d
 	}
 	w.ran(w.gh.Now(), d.tells, err == nil)
+	w.head().recorded = w.head().recorded || err == nil && len(w.summaries()) > 0
 	w.readLabels()
 	status := w.pr.Status("qaloop")
 	if f.kind != "" {

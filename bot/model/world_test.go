@@ -21,8 +21,6 @@ type world struct {
 	// standing are the comments and reviews that can still be edited or removed.
 	standing []standing
 	posts    int
-	// parents gives each commit's parent on the branch.
-	parents  map[string]string
 	previous verb
 	// retargeted holds the head at each change of base.
 	retargeted []string
@@ -38,7 +36,7 @@ type standing struct {
 }
 
 func newWorld(s setup) *world {
-	w := &world{facts: facts{setup: s}, gh: githubsim.New(githubsim.Options{}), parents: map[string]string{}}
+	w := &world{facts: facts{setup: s, parents: map[string]string{}}, gh: githubsim.New(githubsim.Options{})}
 	w.repo = w.gh.NewRepo("acme/shop", githubsim.RepoOptions{NoCheckSuites: s.noSuites, Files: map[string]string{config.Path: s.config()}})
 	for _, writer := range []string{dev, reviewer, reviewer2} {
 		w.repo.Grant(writer, githubsim.RoleWrite)
@@ -106,10 +104,7 @@ func (w *world) move(a act) {
 			return
 		}
 		w.pr.Reset(dev, old.sha)
-		how, next.change, next.again = "returns to", old.change, true
-		for sha := old.sha; sha != ""; sha = w.parents[sha] {
-			next.traced = next.traced && sha != w.head().sha
-		}
+		how, next.change, next.again, next.traced = "returns to", old.change, true, !w.builtOn(old, w.head())
 	default:
 		w.pr.ForcePush(dev)
 	}
