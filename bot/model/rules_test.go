@@ -278,7 +278,7 @@ func (r *reading) outranks(p, b *claim) bool {
 	if !p.passes() || !r.closes(p) {
 		return false
 	}
-	later := p.said.step > b.said.step || p.post == b.post
+	later := p.said.step > b.said.step || p.post == b.post && r.stands(p)
 	switch {
 	case r.alike(p.on, b.on):
 		return later
