@@ -34,7 +34,11 @@ var gitActs = map[string]func(*world, *line){
 	// gitpush BY [-force|-merge] makes work the head, and opens the pull request the first time. With either
 	// option, work now stands on a later main.
 	"gitpush": func(w *world, l *line) {
-		commit := githubsim.Commit{Diff: w.clone().Run("diff", "--full-index", "main...work")}
+		commit := githubsim.Commit{
+			Diff: w.clone().Run("diff", "--full-index", "main...work"),
+			// The simulated files are the same exactly when the real ones are.
+			Files: map[string]string{"tree": w.clone().Run("rev-parse", "work^{tree}")}, Empty: true,
+		}
 		if l.has("force") || l.has("merge") {
 			w.repo.Push("maintainer", "")
 		}

@@ -148,6 +148,8 @@ func (p *pullNode) comments() ([]pull.Comment, error) {
 
 type commitNode struct {
 	commitFields
+	Tree    struct{ Oid pull.SHA }
+	Parents struct{ TotalCount int } `graphql:"parents(first:1)"`
 	withSuites
 }
 
@@ -173,7 +175,7 @@ type suiteNode struct {
 
 // commit converts n, a commit of p.
 func (n commitNode) commit(p *pullNode) pull.Commit {
-	c := pull.Commit{SHA: n.Oid, Headline: n.MessageHeadline, Author: n.Author.User.login()}
+	c := pull.Commit{SHA: n.Oid, Headline: n.MessageHeadline, Tree: n.Tree.Oid, Parents: n.Parents.TotalCount, Author: n.Author.User.login()}
 	switch {
 	case !n.Signature.IsValid:
 	case n.Signature.WasSignedByGitHub:

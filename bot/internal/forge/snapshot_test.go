@@ -69,7 +69,7 @@ func TestSnapshotIsOneRequest(t *testing.T) {
 				CreatedAt: submitted, Approval: pull.ChangesRequested, Commit: oldHead,
 			},
 		},
-		Commits:     []pull.Commit{{SHA: w.head(), Headline: "Add the form", Author: "dev", Suites: []time.Time{forced}}},
+		Commits:     []pull.Commit{{SHA: w.head(), Headline: "Add the form", Parents: 1, Author: "dev", Suites: []time.Time{forced}}},
 		ForcePushes: []pull.ForcePush{{At: forced, Before: oldHead, After: w.head()}},
 		BaseChanges: []time.Time{retargeted, restacked},
 		Labelings:   []pull.Labeling{{At: labeled, Label: "qa:attempt-1", Actor: self}, {At: labeled, Label: "bug", Actor: self}},
@@ -77,7 +77,7 @@ func TestSnapshotIsOneRequest(t *testing.T) {
 			Status: pull.Status{State: pull.Failure, Description: "QA failed.", URL: w.pr.URL()}, Creator: self, CreatedAt: posted,
 		},
 		Config: pull.File{Exists: true, Text: "max_attempts: 5\n", Repo: shop},
-	}, cmpopts.IgnoreFields(pull.Comment{}, "NodeID"))
+	}, cmpopts.IgnoreFields(pull.Comment{}, "NodeID"), cmpopts.IgnoreFields(pull.Commit{}, "Tree"))
 	equal(t, "requests", w.Requests(), 1)
 }
 

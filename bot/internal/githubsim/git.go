@@ -242,7 +242,8 @@ func (c *commit) headline() string {
 
 func (c *commit) url() string { return c.repo.URL() + "/commit/" + c.SHA }
 
-func (c *commit) treeSHA() string { return digest("tree" + c.SHA) }
+// treeSHA is equal for two commits that hold the same files, as in git.
+func (c *commit) treeSHA() string { return digest(fmt.Sprintf("tree %q", c.tree)) }
 
 // An entry is a file or a folder in a commit. The root's path is empty.
 type entry struct {
@@ -278,6 +279,9 @@ func (e entry) text() string { return e.commit.tree[e.path] }
 
 // sha is equal for equal contents, as in git.
 func (e entry) sha() string {
+	if e.path == "" {
+		return e.commit.treeSHA()
+	}
 	if !e.folder {
 		return blobSHA(e.text())
 	}

@@ -140,6 +140,7 @@ func declareCommit(s *schema) {
 	graph.Object(s, "Commit implements GitObject & Node", fields[*commit]{
 		"id: ID!":                  func(_ ask, c *commit) any { return nodeID("Commit", c.serial) },
 		"oid: GitObjectID!":        func(_ ask, c *commit) any { return c.SHA },
+		"tree: Tree!":              func(_ ask, c *commit) any { return entry{commit: c, folder: true} },
 		"url: URI!":                func(_ ask, c *commit) any { return c.url() },
 		"message: String!":         func(_ ask, c *commit) any { return c.Message },
 		"messageHeadline: String!": func(_ ask, c *commit) any { return c.headline() },

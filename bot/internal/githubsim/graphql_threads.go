@@ -110,7 +110,8 @@ func declareTexts(s *schema) {
 		"content: ReactionContent!": func(_ ask, r *reaction) any { return graphReaction(r.content) },
 	})
 	graph.Object(s, "Label", fields[*label]{"name: String!": func(_ ask, l *label) any { return l.name }})
-	for _, name := range []string{"IssueComment", "PullRequestReview", "UserContentEdit", "Label", "Reactor"} {
+	graph.Connection(s, "Reactor", "Reactor!")
+	for _, name := range []string{"IssueComment", "PullRequestReview", "UserContentEdit", "Label"} {
 		graph.Connection(s, name, name)
 	}
 }

@@ -2,10 +2,8 @@ package loop
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/qaloop/qaloop/bot/internal/contract"
-	"github.com/qaloop/qaloop/bot/internal/pull"
 	"github.com/qaloop/qaloop/bot/internal/record"
 	"github.com/qaloop/qaloop/verdicts"
 )
@@ -73,88 +71,6 @@ func addressedTo(handoff *record.Entry, agent string) bool {
 // sameSender reports whether a is from the sender of b. Agents that share an account are told apart by their From.
 func sameSender(a, b *record.Entry) bool {
 	return a.By.Is(b.By) && (a.Handoff == nil || b.Handoff == nil || b.Handoff.From == "" || slug(a.Handoff.From) == slug(b.Handoff.From))
-}
-
-// acceptanceCriteria matches the agreed criteria to what the PASSes on the head say they verified.
-func (e *evaluation) acceptanceCriteria() []Criterion {
-	var verified []map[string]bool
-	for _, pass := range e.passesOnHead() {
-		for _, line := range e.standing[pass].Verified {
-			verified = append(verified, wordSet(line))
-		}
-	}
-	var criteria []Criterion
-	for _, entry := range e.agreed(func(entry *record.Entry) bool { return len(entry.Handoff.Criteria) > 0 }) {
-		for _, text := range entry.Handoff.Criteria {
-			words := wordSet(text)
-			criterion := Criterion{text, slices.ContainsFunc(verified, func(line map[string]bool) bool {
-				return float64(shared(words, line)) >= alike*float64(len(words))
-			})}
-			if !slices.Contains(criteria, criterion) {
-				criteria = append(criteria, criterion)
-			}
-		}
-	}
-	return criteria
-}
-
-func (e *evaluation) checkCriteria() {
-	passes := e.passesOnHead()
-	var uncovered []string
-	for _, criterion := range e.acceptanceCriteria() {
-		if !criterion.Covered {
-			uncovered = append(uncovered, quote(clip(criterion.Text, maxName)))
-		}
-	}
-	if len(passes) > 0 && len(uncovered) > 0 {
-		e.flag(passes[len(passes)-1], misstep{verdicts.RuleUncoveredCriterion,
-			"no PASS verifies " + strings.Join(first(uncovered, maxErrors), ", "), "a reviewer checks that, and lists it under Verified in the handoff's words"})
-	}
-}
-
-// checkRetries compares what was pushed since each task's last FAIL with the files that its findings named.
-func (e *evaluation) checkRetries() {
-	level := e.level(verdicts.RuleRetryScope)
-	var attempts []Attempt
-	for _, t := range e.tally.activeTasks() {
-		// A warning is of no more use once QA has passed the retry.
-		if fails := t.lastAttempt(); len(fails) > 0 && (t.failing() || level == verdicts.Error && e.passedOnlyOnHead(t)) {
-			attempts = append(attempts, Attempt{Fails: fails})
-		}
-	}
-	// Where a finding names no file, any file could be its fix.
-	vague := func(attempt Attempt) bool {
-		findings := attempt.Findings()
-		return len(findings) == 0 || e.onHead(attempt.Fails[0]) || attempt.Commit() != attempts[0].Commit() || attempt.Commit() == "" ||
-			slices.ContainsFunc(attempt.Fails, func(fail *record.Entry) bool { return fail.Verdict.Trimmed > 0 }) ||
-			slices.ContainsFunc(findings, func(finding record.Finding) bool { return len(finding.Files) == 0 })
-	}
-	if level == verdicts.Off || len(attempts) == 0 || slices.ContainsFunc(attempts, vague) {
-		return
-	}
-	diff, known := e.diff(pull.Range{From: attempts[0].Commit(), To: e.pr.Head})
-	if !known || diff.Cut {
-		return
-	}
-	for _, breach := range contract.Retry(namedFiles(attempts), newPaths(diff)) {
-		// What a merge of the base branch brought in is not the retry's doing.
-		own := newPaths(e.files())
-		breach.Paths = slices.DeleteFunc(breach.Paths, func(path string) bool { return !slices.Contains(own, path) })
-		e.flagBreaches(attempts[0].Fails[0], breach)
-	}
-}
-
-func (e *evaluation) passedOnlyOnHead(t *task) bool {
-	last := t.lastAttempt()[0]
-	return !slices.ContainsFunc(t.passes, func(pass *record.Entry) bool { return e.follows(pass, last) && !e.onHead(pass) })
-}
-
-func newPaths(files pull.Files) []string {
-	paths := make([]string, len(files.Changed))
-	for i, file := range files.Changed {
-		paths[i] = file.Path
-	}
-	return paths
 }
 
 // currentThread leaves out the versions of a handoff or return that an edit of its comment replaced.

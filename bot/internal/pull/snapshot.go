@@ -111,6 +111,9 @@ func (c Comment) Tampered() bool { return c.Edited() && !c.Editor.Is(c.Author) }
 type Commit struct {
 	SHA      SHA
 	Headline string
+	// Tree identifies the commit's files. It and Parents, their number, may be unknown.
+	Tree    SHA
+	Parents int
 	// Author is the account that the commit claims. Anyone can claim any.
 	Author Login
 	// Signer is the account whose valid signature the commit bears. Where GitHub itself signed, which it

@@ -4,6 +4,7 @@ import (
 	"os"
 	"reflect"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -73,7 +74,7 @@ func TestTheLatestFixtureUsesEveryField(t *testing.T) {
 			for _, item := range v.Seq2() {
 				visit(item)
 			}
-		case v.Kind() == reflect.Struct && v.Type() != reflect.TypeOf(noon):
+		case v.Kind() == reflect.Struct && v.Type() != reflect.TypeFor[time.Time]():
 			for field, value := range v.Fields() {
 				name := v.Type().Name() + "." + field.Name
 				used[name] = used[name] || !value.IsZero()

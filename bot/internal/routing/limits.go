@@ -51,7 +51,7 @@ func Check(request Request, usage Usage, maxChain int, now time.Time) Refusal {
 func (a Agent) Exhausted(today int, spent Money) string {
 	switch {
 	case today >= a.DailyCap:
-		return fmt.Sprintf("%s has reached its daily cap of %d runs", a.Name, a.DailyCap)
+		return fmt.Sprintf("%s has reached its daily cap of %d", a.Name, a.DailyCap)
 	case a.Budget > 0 && spent >= a.Budget:
 		return fmt.Sprintf("%s has spent %s of its budget of %s", a.Name, spent, a.Budget)
 	}

@@ -32,15 +32,16 @@ type edge struct {
 }
 
 // Connection declares the types nameConnection and nameEdge, which list a node type.
+// A node that ends in "!" is required in an edge, though not in the list of nodes.
 func Connection[C any](s *Schema[C], name, node string) {
 	Object(s, name+"Edge", Fields[C, edge]{
 		"cursor: String!": func(_ Call[C], e edge) any { return cursor(e.key) },
 		"node: " + node:   func(_ Call[C], e edge) any { return e.node },
 	})
 	Object(s, name+"Connection", Fields[C, *Page]{
-		"totalCount: Int!":      func(_ Call[C], p *Page) any { return p.Total },
-		"pageInfo: PageInfo!":   func(_ Call[C], p *Page) any { return p },
-		"nodes: [" + node + "]": func(_ Call[C], p *Page) any { return p.nodes },
+		"totalCount: Int!":                               func(_ Call[C], p *Page) any { return p.Total },
+		"pageInfo: PageInfo!":                            func(_ Call[C], p *Page) any { return p },
+		"nodes: [" + strings.TrimSuffix(node, "!") + "]": func(_ Call[C], p *Page) any { return p.nodes },
 		"edges: [" + name + "Edge]": func(_ Call[C], p *Page) any {
 			edges := make([]edge, len(p.nodes))
 			for i := range edges {

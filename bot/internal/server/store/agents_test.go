@@ -38,8 +38,8 @@ func create(t *testing.T, db *store.DB, names ...string) {
 	}
 }
 
-func wire(project pull.Repo, from, to string) store.AgentChange {
-	return store.AgentChange{Project: project, Spec: routing.Spec{Name: from, Handoffs: []routing.HandoffSpec{{Verdict: "fail", Agent: to}}}}
+func wire(project pull.Repo, to string) store.AgentChange {
+	return store.AgentChange{Project: project, Spec: routing.Spec{Name: "qa", Handoffs: []routing.HandoffSpec{{Verdict: "fail", Agent: to}}}}
 }
 
 func TestFleet(t *testing.T) {
@@ -65,7 +65,7 @@ func TestFleet(t *testing.T) {
 func onlyWiredAgentsAreActive(t *testing.T, replicas [2]*store.DB) {
 	db := replicas[0]
 	create(t, db, "qa", "dev", "idle")
-	_, err := db.ChangeAgent(t.Context(), wire(acme("Shop"), "qa", "DEV"))
+	_, err := db.ChangeAgent(t.Context(), wire(acme("Shop"), "DEV"))
 	must(t, err)
 	for project, want := range map[string]map[string]bool{"shop": {"qa": true, "dev": false}, "blog": {}} {
 		agents, err := db.ActiveAgents(t.Context(), acme(project))
@@ -87,7 +87,7 @@ func concurrentChanges(t *testing.T, replicas [2]*store.DB) {
 			{Spec: routing.Spec{Name: "qa", Prompt: &prompt}},
 			{Spec: routing.Spec{Name: "qa", DailyCap: &round}},
 			{Spec: routing.Spec{Name: "qa", Timeout: new(timeout.String())}},
-			wire(acme("shop"), "qa", "dev"), wire(acme("blog"), "qa", "dev"), wire(acme("docs"), "qa", "dev"),
+			wire(acme("shop"), "dev"), wire(acme("blog"), "dev"), wire(acme("docs"), "dev"),
 		}
 		var all errgroup.Group
 		var wired atomic.Int64
@@ -159,7 +159,7 @@ func capHoldsAcrossReplicas(t *testing.T, replicas [2]*store.DB) {
 	if len(granted) != qa.DailyCap {
 		t.Fatalf("%d runs were granted under a cap of %d", len(granted), qa.DailyCap)
 	}
-	const capped = "qa has reached its daily cap of 4 runs"
+	const capped = "qa has reached its daily cap of 4"
 	next := reservation("shop", 100, qa)
 	for _, state := range []record.RunState{record.Intended, record.Started, record.Unconfirmed} {
 		r := <-granted

@@ -1,0 +1,58 @@
+package cli
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+// manual returns the README and the pages under docs, by path.
+func manual(t *testing.T) map[string]string {
+	t.Helper()
+	paths, err := filepath.Glob("../../docs/*.md")
+	if err != nil || len(paths) == 0 {
+		t.Fatalf("no pages: %v", err)
+	}
+	pages := map[string]string{}
+	for _, path := range append(paths, "../../README.md") {
+		text, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		pages[filepath.Clean(path)] = string(text)
+	}
+	return pages
+}
+
+func TestTheManualsLinksLeadSomewhere(t *testing.T) {
+	pages := manual(t)
+	link := regexp.MustCompile(`\]\(([\w./-]*\.\w+|LICENSE|)(?:#([\w-]+))?\)`)
+	punctuation := regexp.MustCompile(`[^\w\n #-]`)
+	for path, text := range pages {
+		for _, match := range link.FindAllStringSubmatch(text, -1) {
+			target := path
+			if match[1] != "" {
+				target = filepath.Join(filepath.Dir(path), match[1])
+			}
+			headings := strings.ReplaceAll(strings.ToLower(punctuation.ReplaceAllString(pages[target], "")), " ", "-")
+			if _, err := os.Stat(target); err != nil || match[2] != "" && !strings.Contains(headings, "#-"+match[2]+"\n") {
+				t.Errorf("%s: %s leads nowhere", path, match[0])
+			}
+		}
+		if name := filepath.Base(path); name != "README.md" && !strings.Contains(pages["../../README.md"], "docs/"+name) {
+			t.Errorf("the README does not list %s", name)
+		}
+	}
+}
+
+func TestTheREADMEsVerdictIsSound(t *testing.T) {
+	_, rest, _ := strings.Cut(manual(t)["../../README.md"], "```markdown\n")
+	verdict, _, _ := strings.Cut(rest, "```")
+	var out strings.Builder
+	Main(t.Context(), []string{"check", "-"}, func(string) string { return "" }, strings.NewReader(verdict), &out, &out)
+	if want := "-:1: verdict FAIL, task \"Login form\", commit 9f3c2ab, 1 finding\n"; out.String() != want {
+		t.Errorf("got %q, want %q", &out, want)
+	}
+}
