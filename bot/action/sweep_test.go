@@ -46,7 +46,7 @@ func TestSweepStopsAtARateLimit(t *testing.T) {
 	for range 10 {
 		w.open()
 	}
-	w.token.SetRemaining(3, time.Hour)
+	w.token.SetRemaining(5, time.Hour) // a point for the list, and two for each snapshot
 	got := w.run(1, schedule, find)
 	w.wantText(got.log, "the sweep stopped after 2 of 10 pull requests")
 	w.wantText(got.log, "rate limit")

@@ -102,7 +102,7 @@ func (r Reconciler) begin(wake pull.Wake) *run {
 
 func (r *run) reconcile(ctx context.Context) error {
 	if err := r.read(ctx); err != nil {
-		return errors.Join(fmt.Errorf("read %s: %w", r.wake.Ref, err), r.reportUnread(ctx, err))
+		return errors.Join(err, r.reportUnread(ctx, err))
 	}
 	// If this fails, updateGroups tries again and reports.
 	_ = r.stopGroups(ctx, statusOf([]loop.Claim{r.ownClaim()}, ""))
