@@ -229,6 +229,7 @@ func FuzzParse(f *testing.F) {
 	for _, info := range verdicts.Rules() {
 		f.Add(info.Example, "Task")
 	}
+	f.Add("Verdict: dig", "dig\x1b\x00\xc8")
 	f.Fuzz(func(t *testing.T, text, label string) {
 		labels := []string{label}
 		parse(t, text, verdicts.Options{VerdictLabels: labels, GateLabels: labels, VerdictWords: labels})

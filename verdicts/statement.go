@@ -131,10 +131,15 @@ func mayState(l *line) bool {
 func (r *reader) readDeclaredWord(s *statement) {
 	said := split(s.said).FromWord().Clause().Key()
 	for _, word := range r.options.VerdictWords {
-		if said != "" && said == split(word).Key() {
+		if said != "" && said == split(word).Key() && isPrintable(word) {
 			s.outcome, s.word, s.subject = outcome{result: Blocked}, strings.ToLower(word), ""
 		}
 	}
+}
+
+// isPrintable keeps a caller's word out of a report unless it is plain text, as all else there is.
+func isPrintable(word string) bool {
+	return utf8.ValidString(word) && !strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsPrint(r) })
 }
 
 // standsAlone reports whether a result is set apart from the words after it, by capitals or by a mark.
