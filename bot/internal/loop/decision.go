@@ -150,9 +150,6 @@ type Gate struct {
 	Evidence []Evidence
 }
 
-// LabelPlan is the difference between the labels and the decision. Remove comes first.
-type LabelPlan struct{ Remove, Add []string }
-
 // An Answer is a reaction that a command does not have yet.
 type Answer struct {
 	To       pull.Comment

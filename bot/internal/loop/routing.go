@@ -2,7 +2,6 @@ package loop
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -183,20 +182,6 @@ func (e *evaluation) routeRetry(retry *record.Entry) {
 	}
 }
 
-func (e *evaluation) routeRerun(rerun *record.Entry) {
-	last := e.lastRun(rerun.Rerun.Agent, anyRun)
-	switch {
-	case e.tally.escalation != nil && (last == nil || last.Run.Verdict != routing.Escalated):
-	case last == nil:
-		e.request(rerun, record.Run{Agent: rerun.Rerun.Agent, Verdict: byRerun, Depth: 1}, 0)
-	default:
-		if unconfirmed := e.lastRun(last.Run.Agent, (*record.Run).Counts); unconfirmed != nil && unconfirmed.Run.State == record.Unconfirmed {
-			unconfirmed.Run.Abandoned = true
-		}
-		e.requestAgain(last)
-	}
-}
-
 // requestAgain repeats a run at a person's wish, so that neither the cooldown nor the chain holds it back.
 func (e *evaluation) requestAgain(entry *record.Entry) {
 	run := entry.Run
@@ -231,28 +216,4 @@ func (e *evaluation) routePush() bool {
 		}
 	}
 	return false
-}
-
-// rerun is the command that starts an agent again.
-func (e *evaluation) rerun(name string) (*record.Rerun, string) {
-	agent := e.agentNamed(strings.Trim(name, ` ."'`))
-	switch {
-	case len(e.agents) == 0:
-		return nil, "no agents are configured here."
-	case agent == nil:
-		return nil, fmt.Sprintf("no agent has that name. Post it again with one of %s.", e.agentNames())
-	}
-	usage, last := e.usage(agent, ""), e.lastRun(agent.Name, (*record.Run).Counts)
-	switch exhausted := agent.Exhausted(usage.Today, usage.Spent); {
-	case agent.Start.Way == "":
-		return nil, fmt.Sprintf("`%s` has no `start` in its configuration. Add one first.", agent.Name)
-	case exhausted != "":
-		return nil, exhausted + ". Raise that limit first."
-	case usage.Running && last.Run.State != record.Unconfirmed:
-		return nil, fmt.Sprintf("`%s` is already running. Post it again after its timeout of %s.", agent.Name, agent.Timeout)
-	}
-	if last := e.lastRun(agent.Name, anyRun); e.tally.escalation != nil && (last == nil || last.Run.Verdict != routing.Escalated) {
-		return nil, "this pull request is escalated, so a maintainer must decide first."
-	}
-	return &record.Rerun{Agent: agent.Name}, ""
 }

@@ -141,6 +141,12 @@ func (e *evaluation) rebuildIfChanged() {
 	}
 }
 
+// LabelPlan is the difference between the labels and the decision. Remove comes first.
+type LabelPlan struct{ Remove, Add []string }
+
+// WitnessesRuns reports whether the plan adds the witness of the first start, which must come before it.
+func (p LabelPlan) WitnessesRuns() bool { return slices.Contains(p.Add, routedLabel) }
+
 // planLabels adds each witness once, and keeps qa:escalated in step with the status.
 func (e *evaluation) planLabels() LabelPlan {
 	var plan LabelPlan

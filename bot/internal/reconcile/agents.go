@@ -57,6 +57,15 @@ func (r *run) reserveStarts(ctx context.Context) (err error) {
 	return err
 }
 
+// holdStarts leaves the intended runs for a later evaluation to start.
+func (r *run) holdStarts(reason string) {
+	for _, start := range r.decision.Starts {
+		if run := start.Entry.Run; run.State == record.Intended {
+			run.State, run.Reason = record.Waiting, reason
+		}
+	}
+}
+
 // startAgents makes the starts that the record now holds as intended, then notes how each went.
 func (r *run) startAgents(ctx context.Context) (err error) {
 	for _, start := range r.decision.Starts {

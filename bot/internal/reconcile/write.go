@@ -18,7 +18,8 @@ import (
 const maxReactions = 20
 
 // write makes GitHub show the decision, in an order that is safe to stop at any point: status, record,
-// labels, issue, starts and their confirmation, reactions. Only an override is recorded before its status, so that no green goes unaccounted.
+// labels, issue, starts and their confirmation, reactions. Only an override is recorded before its status, so
+// that no green goes unaccounted.
 func (r *run) write(ctx context.Context) error {
 	if r.decision.Frozen {
 		return r.writeStatus(ctx, true)
@@ -45,7 +46,11 @@ func (r *run) write(ctx context.Context) error {
 	}
 	// The labels bear witness to the record, so nothing follows a record that was not written.
 	if err == nil {
-		err = cmp.Or(r.writeLabels(ctx), r.writeIssue(ctx), r.startAgents(ctx), r.writeReactions(ctx), reserveErr)
+		labelsErr := r.writeLabels(ctx)
+		if labelsErr != nil && r.decision.Labels.WitnessesRuns() {
+			r.holdStarts("the label qa:routed, which guards against a second start, could not be added")
+		}
+		err = cmp.Or(labelsErr, r.writeIssue(ctx), r.startAgents(ctx), r.writeReactions(ctx), reserveErr)
 	}
 
 	var denied *forge.PermissionError
