@@ -184,11 +184,10 @@ func (e *evaluation) ticker(issue *pull.Issue, ticked ticks) (tick pull.Edit, re
 func (e *evaluation) planIssue() IssuePlan {
 	plan := e.out.Issue
 	plan.Round = e.round()
-	known := e.record.Issue.Open
 	switch {
 	case e.awaitsDecision():
 		plan.Open, e.record.Issue.Open = true, true
-	case known && e.pr.IssuesEnabled && (e.tally.rebuilt == nil || e.pr.Closed || e.overridden()):
+	case e.record.Issue.Open && e.pr.IssuesEnabled:
 		plan.Close = true
 		if decisions := e.tally.decisions; len(decisions) > 0 && (e.tally.escalation == nil || e.overridden()) {
 			plan.Decision = decisions[len(decisions)-1]
