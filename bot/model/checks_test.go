@@ -3,6 +3,7 @@ package model
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"github.com/qaloop/qaloop/bot/internal/githubsim"
 	"github.com/qaloop/qaloop/bot/internal/reconcile"
@@ -50,6 +51,8 @@ func (w *world) checkFinished(result reconcile.Result, status githubsim.Status) 
 		return violated(escalatesWhenDue, "the model says %s", b)
 	case !green && result.Escalated && len(w.repo.Issues()) == 0:
 		return violated(oneIssue, "the escalation has none")
+	case !result.Escalated && slices.ContainsFunc(w.repo.Issues(), (*githubsim.Issue).IsOpen):
+		return violated(oneIssue, "it is open, and no decision is awaited")
 	case result.Attempt > 0 && len(w.summaries()) == 0:
 		return violated(oneSummary, "there is none")
 	}
@@ -75,9 +78,9 @@ func (w *world) checkNothingTwice() *violation {
 }
 
 // checkStarts requires a cause of its own for every start: a head's arrival or a change of base for qa, and
-// a FAIL or a retry for developer.
+// a FAIL or a retry for developer. A reviewer's rerun is good for one more.
 func (w *world) checkStarts() *violation {
-	causes := map[string]int{}
+	causes, reruns := map[string]int{}, map[string]int{}
 	for _, a := range w.arrivals {
 		causes["qa on "+a.sha]++
 	}
@@ -87,6 +90,9 @@ func (w *world) checkStarts() *violation {
 	for _, e := range w.entries {
 		if e.kind == fail && e.author != outsider && e.author != strayBot || e.kind == retry && e.author == maintainer {
 			causes["developer"]++
+		}
+		if e.kind == rerun && e.author == reviewer {
+			reruns[e.agent]++
 		}
 	}
 	dispatches, ids := w.repo.Dispatches(), map[string]bool{}
@@ -104,7 +110,10 @@ func (w *world) checkStarts() *violation {
 		if cause == "qa" {
 			cause += " on " + start.Head
 		}
-		if causes[cause]--; causes[cause] < 0 || ids[start.RunID] {
+		if causes[cause]--; causes[cause] < 0 {
+			reruns[start.Agent]--
+		}
+		if reruns[start.Agent] < 0 || ids[start.RunID] {
 			return violated(noDoubleStart, "run %s of %s has no cause of its own", start.RunID, cause)
 		}
 		ids[start.RunID] = true

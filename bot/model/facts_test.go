@@ -15,6 +15,8 @@ type facts struct {
 	entries []*entry
 	// steps counts the acts, and retargets the changes of base.
 	steps, retargets int
+	// revoked is the act that took reviewer2's access away, or 0.
+	revoked int
 	// labelled is the highest attempt that a label has witnessed, and witnessed whether any label has been added.
 	labelled  int
 	witnessed bool
@@ -40,6 +42,7 @@ type arrival struct {
 type post struct {
 	author    string
 	review    bool
+	evidence  string
 	at        time.Time
 	head      *arrival
 	retargets int
@@ -76,6 +79,8 @@ type entry struct {
 
 	// read says whether a run has recorded it while it was live, and known whether one has in any way.
 	read, known certainty
+	// readInTime and knownInTime are the same, as they were when reviewer2 lost access.
+	readInTime, knownInTime certainty
 	// knownAt is the head when it became known, and knownStep the act.
 	knownAt   *arrival
 	knownStep int
@@ -86,6 +91,22 @@ type entry struct {
 }
 
 func (e *entry) passes() bool { return e.kind == pass || e.kind == goodGate }
+
+// unsound reports whether it is a PASS whose evidence is false.
+func (e *entry) unsound() bool { return e.kind == pass && e.evidence == falseCitation }
+
+func (f *facts) revoke() {
+	if f.revoked > 0 {
+		return
+	}
+	f.revoked = f.steps
+	for _, e := range f.entries {
+		e.readInTime, e.knownInTime = e.read, e.known
+	}
+}
+
+// ousted reports whether e's author has lost access by now.
+func (f *facts) ousted(e *entry) bool { return f.revoked > 0 && e.author == reviewer2 }
 
 func (f *facts) head() *arrival { return f.arrivals[len(f.arrivals)-1] }
 
@@ -152,6 +173,7 @@ func (f *facts) ran(now time.Time, told []*entry, finished bool) {
 func (f *facts) forget() {
 	for _, e := range f.entries {
 		e.read, e.known, e.knownAt, e.placed = min(e.read, perhaps), min(e.known, perhaps), nil, false
+		e.readInTime, e.knownInTime = min(e.readInTime, perhaps), min(e.knownInTime, perhaps)
 	}
 	for _, a := range f.arrivals {
 		a.watched, a.recorded = time.Time{}, false

@@ -65,6 +65,9 @@ const (
 	closeIssue
 	editSummary
 	deleteSummary
+	// revoke takes reviewer2's access away, and wait lets hours pass. Neither has an event.
+	revoke
+	wait
 )
 
 // An act is one thing that somebody does, and what becomes of its event.
@@ -72,6 +75,8 @@ type act struct {
 	verb verb
 	by   string
 	text text
+	// evidence is what a PASS in the new comment gives, now or after an edit.
+	evidence string
 	// which counts back to the comment or the commit that the act is about.
 	which int
 	// hasty puts a push in the same second as the comment before it, or a comment in that of the push.
@@ -105,7 +110,7 @@ type generator struct {
 	dice
 	history
 	tasks                   []task
-	gates                   bool
+	gates, citing, revoking bool
 	naming, mishaps, faults int // percentages
 	fails                   int
 }
@@ -117,6 +122,7 @@ func generate(seed int64) history {
 		maxAttempts: pick(d, 1, 2, 2, 2, 3, 3), allowAuthor: d.percent(15), noCarry: d.percent(15), requireCommit: g.naming > 0 && d.percent(10),
 		singleTask: d.percent(10), gateRequired: g.gates && d.percent(25), agents: d.percent(30), noSuites: d.percent(20), keeps: d.percent(50),
 	}
+	g.citing, g.revoking = d.percent(15), d.percent(15)
 	g.tasks = pick(d, []task{{}}, []task{{title: "Login"}}, []task{{id: "T-1"}, {id: "T-2"}}, []task{{title: "Login"}, {title: "Search"}, {}})
 
 	g.add(act{verb: open, by: dev, fate: pick(d, delivered, lost)})
@@ -154,13 +160,27 @@ func (g *generator) act() act {
 	}
 	written := slices.ContainsFunc(g.acts, func(a act) bool { return a.verb == comment || a.verb == review })
 	switch n := g.IntN(100); {
+	case g.revoking && written && g.percent(20):
+		return act{verb: revoke}
+	case g.setup.agents && g.percent(15):
+		again := text{kind: rerun, agent: pick(g.dice, "qa", "developer")}
+		return pick(g.dice, act{verb: wait}, act{verb: comment, by: pick(g.dice, reviewer, reviewer, qaAgent, outsider), text: again})
+	case g.fails > 0 && g.percent(5):
+		return act{verb: comment, by: pick(g.dice, maintainer, maintainer, maintainer, dev), text: g.drop()}
 	case n < 28:
 		return act{verb: pick(g.dice, push, push, push, push, forcePush, rebase, rebase, goBack, goBack, retarget), by: dev, which: which}
 	case n < 34:
 		return act{verb: comment, by: pick(g.dice, maintainer, maintainer, maintainer, dev, qaAgent, outsider), text: g.command()}
 	case n < 76 || !written:
 		by := pick(g.dice, reviewer, reviewer, reviewer, reviewer, reviewer, reviewer2, reviewer2, qaAgent, dev, pick(g.dice, outsider, strayBot))
-		return act{verb: pick(g.dice, comment, comment, comment, comment, review), by: by, text: g.document()}
+		a := act{verb: pick(g.dice, comment, comment, comment, comment, review), by: by, text: g.document()}
+		if g.revoking && g.percent(50) {
+			a.by = reviewer2
+		}
+		if g.citing {
+			a.evidence = pick(g.dice, citation, falseCitation)
+		}
+		return a
 	case n < 86:
 		// With no account named, the comment's own author edits it.
 		return act{verb: edit, by: pick(g.dice, "", "", dev), which: which, text: pick(g.dice, g.document(), g.document(), g.document(), text{})}
@@ -183,8 +203,15 @@ func (g *generator) document() text {
 }
 
 func (g *generator) command() text {
-	return pick(g.dice, text{kind: retry}, text{kind: retry, number: 1 + g.IntN(2)}, text{kind: recheck},
+	return pick(g.dice, text{kind: retry}, text{kind: retry, number: 1 + g.IntN(2)}, text{kind: recheck}, g.drop(),
 		text{kind: override, names: g.percent(g.naming), back: pick(g.dice, 0, 0, 0, 1)})
+}
+
+func (g *generator) drop() text {
+	if g.gates && g.percent(50) {
+		return text{kind: dropGate, phase: pick(g.dice, 1, 1, 2)}
+	}
+	return text{kind: dropTask, task: pick(g.dice, g.tasks...)}
 }
 
 // mend ends the history as a team that wants to merge would, so that many histories come close to green.
@@ -223,6 +250,7 @@ func (h history) simpler() (all []history) {
 		for _, simplify := range []func(*act){
 			func(a *act) { a.fate = delivered }, func(a *act) { a.fault = fault{} }, func(a *act) { a.hasty = false },
 			func(a *act) { a.text.task = task{} }, func(a *act) { a.text.number = 0 }, func(a *act) { a.text.names = false },
+			func(a *act) { a.evidence = "" },
 			func(a *act) {
 				if a.verb == review {
 					a.verb = comment

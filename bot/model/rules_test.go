@@ -27,6 +27,8 @@ type reading struct {
 	same   map[[2]string]bool
 
 	escalated, changed, overridden bool
+	// cause is the task whose last attempt made it escalate, if one did.
+	cause *work
 	// rebuilt means that labels stand in for a lost record.
 	rebuilt bool
 }
@@ -42,6 +44,14 @@ type claim struct {
 	overwritten bool
 	tasks       []*work
 	attempt     int
+	// dropped is the step at which a maintainer dropped this gate, or 0.
+	dropped int
+}
+
+// retired reports whether a maintainer has dropped it, or all its tasks.
+func (c *claim) retired() bool {
+	return c.dropped > 0 && c.dropped > cmp.Or(c.said, c.entry).step ||
+		len(c.tasks) > 0 && !slices.ContainsFunc(c.tasks, func(w *work) bool { return !w.dropped })
 }
 
 func (r *reading) outcome() outcome {
@@ -51,7 +61,7 @@ func (r *reading) outcome() outcome {
 		case e.kind == tampering:
 			r.changed = r.changed || !e.unclear || r.either()
 			r.rebuilt = r.rebuilt || r.changed
-		case e.kind == retry || e.kind == override:
+		case e.decides():
 			r.decide(e)
 		case e.passes():
 			r.allow(e)
@@ -61,13 +71,14 @@ func (r *reading) outcome() outcome {
 	}
 	r.step, r.top = math.MaxInt-1, r.head()
 	r.recount()
+	r.escalated = r.escalated || r.overdue()
 
 	var o outcome
 	for _, w := range r.tasks {
 		o.attempts = max(o.attempts, w.attempts)
 	}
 	o.escalated = r.escalated
-	o.green = r.overridden || !r.escalated && !r.changed && r.verdictsPass() && r.gatesPass()
+	o.green = r.overridden || !r.escalated && !r.changed && r.verdictsPass() && r.evidenceHolds() && r.gatesPass()
 	if r.rebuilt && r.either() {
 		// The labels say how many attempts were spent, but not on what.
 		o.green, o.escalated = r.overridden, r.either()
@@ -91,7 +102,7 @@ func (r *reading) order() []*entry {
 		switch {
 		case e.kind == tampering:
 			order = append(order, e)
-		case e.kind == chatter || e.kind == recheck || e.author == outsider || e.author == strayBot:
+		case e.kind == chatter || e.kind == recheck || e.kind == rerun || e.author == outsider || e.author == strayBot:
 		case e.toldLate > 0 && !e.passes():
 			late = append(late, e)
 		default:
@@ -121,14 +132,23 @@ func (r *reading) decide(e *entry) {
 	if e.author != maintainer || e.editor != "" || !e.live && !r.holds(e.read) || e.unclear && r.either() {
 		return
 	}
-	if e.kind == override {
+	switch e.kind {
+	case override:
 		r.overridden = r.overridden || e.retargets == r.retargets && r.overrides(e)
-		return
-	}
-	r.escalated, r.changed, r.overridden = false, false, false
-	r.claims = append(r.claims, &claim{entry: e})
-	for _, w := range r.tasks {
-		w.limit = max(w.limit, w.attempts+r.granted(e))
+	case dropTask:
+		r.drop(e.task)
+	case dropGate:
+		for _, c := range r.claims {
+			if c.phase == e.phase {
+				c.dropped = e.step
+			}
+		}
+	default:
+		r.escalated, r.changed, r.overridden, r.cause = false, false, false, nil
+		r.claims = append(r.claims, &claim{entry: e})
+		for _, w := range r.tasks {
+			w.limit = max(w.limit, w.attempts+r.granted(e))
+		}
 	}
 }
 
@@ -164,7 +184,15 @@ func (r *reading) allow(e *entry) {
 	entitled := (e.author != dev || r.allowAuthor) && (e.named != nil || !r.requireCommit && e.head.at.Before(e.at))
 	c := &claim{entry: e, on: cmp.Or(e.named, e.head), said: e, until: cmp.Or(e.ended, math.MaxInt)}
 	earlier := r.reworded(e)
+	if r.ousted(e) {
+		c.until = min(c.until, r.revoked)
+	}
 	switch {
+	case r.ousted(e) && earlier == nil && !r.holds(e.readInTime):
+		if e.kind == goodGate && r.holds(min(e.knownInTime, perhaps)) {
+			r.claims = append(r.claims, &claim{entry: e})
+		}
+		return
 	case !entitled || e.meddled && (e.editor != e.author || r.either()) || !e.live && !r.holds(e.read),
 		(earlier == nil || earlier.on == nil) && !r.proven(e) && r.either():
 		// Even a gate that cannot pass makes one required.
@@ -174,10 +202,11 @@ func (r *reading) allow(e *entry) {
 		return
 	case earlier != nil && earlier.on != nil:
 		earlier.until, earlier.overwritten = c.until, earlier.overwritten && r.either() || r.overwritten(e, earlier.on)
+		r.weigh(earlier, e)
 		return
 	}
 	// An edit may be a mere rewording, unless the text is known to have said something else.
-	blocked := slices.ContainsFunc(r.claims, func(other *claim) bool { return other.post == e.post && !other.passes() })
+	blocked := slices.ContainsFunc(r.claims, func(other *claim) bool { return other.post == e.post && other.kind != retry && !other.passes() })
 	differed := slices.ContainsFunc(e.versions[:slices.Index(e.versions, e)], func(v *entry) bool {
 		return !v.passes() || cmp.Or(v.named, v.head).sha != c.on.sha
 	})
@@ -188,7 +217,21 @@ func (r *reading) allow(e *entry) {
 	if e.kind == pass {
 		c.tasks = r.tasksOf(c)
 	}
+	r.weigh(c, e)
 	r.claims = append(r.claims, c)
+}
+
+// weigh takes from a passing document, whose latest wording is e, what false evidence or lost access takes.
+func (r *reading) weigh(c *claim, e *entry) {
+	// Access is asked for, and evidence looked up, only while the document is about the head.
+	c.overwritten = c.overwritten || r.ousted(e) && (e.live || e.ended > r.revoked && r.either())
+	switch {
+	case !e.unsound():
+	case c.read == yes && c.knownAt != nil && c.knownAt.sha == c.on.sha && c.placed || r.either():
+		c.until, c.overwritten = 0, false
+	case r.alike(c.on, r.head()) || r.either():
+		c.until, c.overwritten = min(c.until, math.MaxInt-1), true
+	}
 }
 
 // overwritten reports whether the author of a PASS wrote over it after the head had moved on.
@@ -218,7 +261,11 @@ func (r *reading) block(e *entry) {
 	if earlier := r.reworded(e); earlier != nil {
 		if e.step > earlier.step && r.reasserts(e) {
 			earlier.said = e
+			r.takeUp(earlier)
 		}
+		return
+	}
+	if r.ousted(e) && !r.holds(e.knownInTime) {
 		return
 	}
 	c := &claim{entry: e, on: cmp.Or(e.named, e.head), said: e, until: math.MaxInt}
@@ -306,7 +353,7 @@ func (r *reading) older(a, b *arrival) bool {
 func (r *reading) verdictsPass() bool {
 	covered := false
 	for _, c := range r.claims {
-		covered = covered || c.kind == pass && r.covers(c)
+		covered = covered || c.kind == pass && !c.retired() && r.covers(c)
 		if c.kind == conditional && len(c.tasks) == 0 && r.alike(c.on, r.head()) &&
 			!slices.ContainsFunc(r.claims, func(p *claim) bool { return p.kind == pass && p.author == c.author && r.outranks(p, c) }) {
 			return false
@@ -315,12 +362,26 @@ func (r *reading) verdictsPass() bool {
 	return covered && len(r.objections(r.claims)) == 0
 }
 
+// evidenceHolds reports that no false evidence blocks the head. Its reviewer's next verdict takes its place.
+func (r *reading) evidenceHolds() bool {
+	return !slices.ContainsFunc(r.claims, func(c *claim) bool {
+		if !c.unsound() || c.on == nil || !r.alike(c.on, r.head()) {
+			return false
+		}
+		restated := slices.ContainsFunc(r.claims, func(other *claim) bool {
+			return other != c && other.on != nil && other.author == c.author && other.said.step > c.said.step
+		})
+		return c.live && !restated && !c.retired() && !r.ousted(c.entry) || r.either()
+	})
+}
+
 func (r *reading) gatesPass() bool {
 	required, covered := r.gateRequired, false
-	for _, c := range r.claims {
+	claims := slices.DeleteFunc(slices.Clone(r.claims), (*claim).retired)
+	for _, c := range claims {
 		required = required || c.phase > 0
 		covered = covered || c.kind == goodGate && r.covers(c)
-		if c.kind == badGate && !slices.ContainsFunc(r.claims, func(p *claim) bool { return p.phase == c.phase && r.outranks(p, c) }) {
+		if c.kind == badGate && !slices.ContainsFunc(claims, func(p *claim) bool { return p.phase == c.phase && r.outranks(p, c) }) {
 			return false
 		}
 	}

@@ -1,6 +1,9 @@
 package model
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // work is a task's tally.
 type work struct {
@@ -8,7 +11,18 @@ type work struct {
 	titles          []string
 	attempts, limit int
 	// last are the FAILs of the latest attempt.
-	last []*claim
+	last    []*claim
+	dropped bool
+}
+
+func (w *work) untitled() bool { return w.id == "" && w.titles == nil }
+
+func (w *work) called(name task) bool {
+	return name.id != "" && w.id == name.id || slices.Contains(w.titles, name.title)
+}
+
+func (r *reading) active() []*work {
+	return slices.DeleteFunc(slices.Clone(r.tasks), func(w *work) bool { return w.dropped })
 }
 
 // tasksOf returns the tasks that a verdict belongs to, and begins one if need be.
@@ -17,8 +31,15 @@ func (r *reading) tasksOf(c *claim) []*work {
 	if c.kind == conditional && (untitled || r.singleTask) {
 		return nil
 	}
-	for _, w := range r.tasks {
-		if r.singleTask || c.task.id != "" && w.id == c.task.id || slices.Contains(w.titles, c.task.title) {
+	active := r.active()
+	for _, w := range active {
+		if r.singleTask {
+			w.id = cmp.Or(w.id, c.task.id)
+			if c.task.title != "" {
+				w.titles = append(w.titles, c.task.title)
+			}
+		}
+		if r.singleTask || w.called(c.task) {
 			return []*work{w}
 		}
 	}
@@ -37,9 +58,8 @@ func (r *reading) tasksOf(c *claim) []*work {
 		tasks = tasks[len(tasks)-1:]
 	} else if untitled {
 		// Untitled verdicts share a task.
-		i := slices.IndexFunc(r.tasks, func(w *work) bool { return w.id == "" && w.titles == nil })
-		if i >= 0 && !slices.Contains(tasks, r.tasks[i]) {
-			tasks = append(tasks, r.tasks[i])
+		if i := slices.IndexFunc(active, (*work).untitled); i >= 0 && !slices.Contains(tasks, active[i]) {
+			tasks = append(tasks, active[i])
 		}
 	}
 	if len(tasks) == 0 {
@@ -55,7 +75,7 @@ func (r *reading) tasksOf(c *claim) []*work {
 // objections returns those FAILs and conditional verdicts on a task that no PASS among the claims has closed.
 func (r *reading) objections(claims []*claim) (open []*claim) {
 	for _, o := range claims {
-		if o.kind == pass || len(o.tasks) == 0 {
+		if o.kind == pass || len(o.tasks) == 0 || o.retired() {
 			continue
 		}
 		if !slices.ContainsFunc(claims, func(p *claim) bool {
@@ -76,7 +96,43 @@ func (r *reading) count(c *claim) {
 	if c.attempt == w.attempts {
 		w.last = append(w.last, c)
 	}
+	if !r.escalated && w.attempts >= w.limit {
+		r.cause = w
+	}
 	r.escalated = r.escalated || w.attempts >= w.limit || r.streakSpent()
+}
+
+// overdue reports whether a task that is failing now has no attempt left, by either count.
+func (r *reading) overdue() bool {
+	return slices.ContainsFunc(r.objections(r.claims), func(o *claim) bool {
+		return o.kind == fail && (o.tasks[0].attempts >= o.tasks[0].limit || r.streakSpent())
+	})
+}
+
+// drop retires a task, and an escalation that it caused or, in a streak, helped to cause.
+func (r *reading) drop(name task) {
+	active := r.active()
+	i := slices.IndexFunc(active, func(w *work) bool { return w.called(name) || name == task{} && w.untitled() })
+	if i < 0 {
+		return
+	}
+	active[i].dropped = true
+	if r.cause == active[i] || r.cause == nil && r.escalated && !r.streakSpent() && r.either() {
+		r.escalated, r.cause = false, nil
+	}
+}
+
+// takeUp undoes the drop of a task whose reviewer has objected again.
+func (r *reading) takeUp(objection *claim) {
+	if len(objection.tasks) == 0 || !objection.retired() {
+		return
+	}
+	w := objection.tasks[0]
+	w.dropped = false
+	if !slices.Contains(r.objections(r.claims), objection) {
+		w.dropped = r.either()
+	}
+	r.escalated = r.escalated || r.either()
 }
 
 func (r *reading) attemptOf(c *claim, w *work) int {
@@ -93,7 +149,7 @@ func (r *reading) attemptOf(c *claim, w *work) int {
 
 // recount allows for a streak that a withdrawn PASS, or one that no longer closes its task, had broken.
 func (r *reading) recount() {
-	r.escalated = r.escalated || r.streakSpent() && r.either()
+	r.escalated = r.escalated || (r.streakSpent() || r.overdue()) && r.either()
 }
 
 func (r *reading) joins(c *claim, w *work) bool {
@@ -121,6 +177,7 @@ func (r *reading) streakSpent() bool {
 	limit := r.maxAttempts
 	for i, c := range r.claims {
 		switch {
+		case c.kind == fail && c.retired():
 		case c.kind == fail && !slices.Contains(commits, c.on.sha):
 			commits = append(commits, c.on.sha)
 		case c.kind == retry:

@@ -1,8 +1,12 @@
 package model
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
+
+	"github.com/qaloop/qaloop/bot/internal/config"
 )
 
 type kind string
@@ -17,6 +21,9 @@ const (
 	retry       kind = "/qa retry"
 	override    kind = "/qa override"
 	recheck     kind = "/qa recheck"
+	dropTask    kind = "/qa drop task"
+	dropGate    kind = "/qa drop gate"
+	rerun       kind = "/qa rerun"
 	// tampering is no text, but the loss of the summary.
 	tampering kind = "tampering"
 )
@@ -34,12 +41,25 @@ type text struct {
 	number  int
 	finding int
 	phase   int
+	agent   string
+}
+
+func (t text) decides() bool {
+	return slices.Contains([]kind{retry, override, dropTask, dropGate}, t.kind)
 }
 
 var findings = []string{"a wrong password shows no error", "the account never locks", "the page loads for ever"}
 
+// What a PASS can give as evidence.
+const (
+	claimed  = "login_test.go"
+	citation = "file:" + config.Path
+	// falseCitation names a file that no commit has.
+	falseCitation = "file:web/absent_test.go"
+)
+
 // markdown writes the text, with the digits of the commit that it names, if any.
-func (t text) markdown(commit string) string {
+func (t text) markdown(commit, evidence string) string {
 	var fields strings.Builder
 	for _, field := range [][2]string{{"Task ID", t.task.id}, {"Task", t.task.title}, {"Attempt", t.digits()}, {"Commit", commit}} {
 		if field[1] != "" {
@@ -51,7 +71,7 @@ func (t text) markdown(commit string) string {
 		"### Gate Criteria\n| Criterion | Threshold | Result | Evidence |\n|---|---|---|---|\n"
 	switch t.kind {
 	case pass, conditional:
-		return verdict + "**Verified**:\n- [x] The form works — verified via login_test.go\n"
+		return verdict + "**Verified**:\n- [x] The form works — verified via " + cmp.Or(evidence, claimed) + "\n"
 	case fail:
 		return verdict + "### Issues Found\n**Issue 1**: [Severity: High]\n- Expected: it works\n- Actual: " + findings[t.finding] +
 			"\n- Fix: mend it\n- File: web/login.go\n"
@@ -59,8 +79,12 @@ func (t text) markdown(commit string) string {
 		return gate + "| Coverage | ≥ 80% | PASS | 84% |\n"
 	case badGate:
 		return gate + "| Coverage | ≥ 80% | PASS | 74% |\n"
-	case retry, recheck:
-		return words(string(t.kind), t.digits())
+	case retry, recheck, rerun:
+		return words(string(t.kind), t.digits(), t.agent)
+	case dropTask:
+		return words(string(t.kind), cmp.Or(t.task.id, t.task.title, "untitled"))
+	case dropGate:
+		return fmt.Sprintf("%s %d-%d", t.kind, t.phase, t.phase+1)
 	case override:
 		return words(string(t.kind), commit, "the risk is accepted")
 	default:
@@ -77,7 +101,7 @@ func (t text) digits() string {
 
 // describe tells the text in one line.
 func (t text) describe(commit string) string {
-	line := words(string(t.kind), t.task.id, t.task.title)
+	line := words(string(t.kind), t.task.id, t.task.title, t.agent)
 	if t.kind == chatter {
 		return "chatter"
 	}

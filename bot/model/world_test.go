@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/qaloop/qaloop/bot/internal/config"
 	"github.com/qaloop/qaloop/bot/internal/githubsim"
@@ -77,6 +78,15 @@ func (w *world) perform(a act) []*entry {
 		w.touchIssue(a)
 	case editSummary, deleteSummary:
 		w.tamper(a)
+	case revoke:
+		w.repo.Grant(reviewer2, githubsim.RoleRead)
+		w.revoke()
+		w.behind = true
+		w.note("%s loses write access", reviewer2)
+	case wait:
+		w.gh.Advance(3 * time.Hour)
+		w.behind = true
+		w.note("three hours pass")
 	}
 	return nil
 }
@@ -125,15 +135,15 @@ func (w *world) version(p *post, t text) (e *entry, body string) {
 	e = &entry{text: t, post: p, live: true, step: w.steps, base: w.retargets, during: w.head()}
 	p.versions, w.entries = append(p.versions, e), append(w.entries, e)
 	if !t.names {
-		return e, t.markdown("")
+		return e, t.markdown("", p.evidence)
 	}
 	e.named = w.latest(t.back)
-	return e, t.markdown(e.named.sha[:7])
+	return e, t.markdown(e.named.sha[:7], p.evidence)
 }
 
 func (w *world) write(a act) []*entry {
 	w.posts++
-	s := standing{post: &post{author: a.by, review: a.verb == review, head: w.head(), retargets: w.retargets}}
+	s := standing{post: &post{author: a.by, review: a.verb == review, evidence: a.evidence, head: w.head(), retargets: w.retargets}}
 	e, body := w.version(s.post, a.text)
 	if s.review {
 		r := w.pr.Review(a.by, githubsim.Commented, body)
@@ -145,7 +155,7 @@ func (w *world) write(a act) []*entry {
 	s.at = w.gh.Now()
 	e.unclear = e.kind == retry && w.unnoticedLoss()
 	w.standing = append(w.standing, s)
-	w.note("%s posts %s: %s", a.by, s.name, e.describe(w.commitName(e.named)))
+	w.note("%s posts %s: %s", a.by, s.name, words(e.describe(w.commitName(e.named)), a.evidence))
 	return []*entry{e}
 }
 
@@ -220,7 +230,7 @@ func (w *world) tamper(a act) {
 	for _, e := range w.entries {
 		unread = unread || e.kind == retry && e.author == maintainer && e.read != yes
 		// Decisions are read again, if their comments or ticks are still there.
-		e.unclear = e.unclear || e.kind == override || e.kind == retry || e.kind == tampering && !w.witnessed
+		e.unclear = e.unclear || e.decides() || e.kind == tampering && !w.witnessed
 	}
 	w.forget()
 	w.floor = min(w.floor, w.labelled)
