@@ -12,7 +12,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/qaloop/qaloop/bot/internal/config"
 	"github.com/qaloop/qaloop/bot/internal/routing"
 	"github.com/qaloop/qaloop/bot/internal/server/api"
 )
@@ -37,7 +36,7 @@ func newAgentsCommand(p *process) *cobra.Command {
 	cmd := commandGroup("agents", "List, change and draw the agents, in the configuration or on a server",
 		f.listCommand(), f.setCommand(), f.deleteCommand(), f.graphCommand())
 	flags := cmd.PersistentFlags()
-	flags.StringVar(&f.config, "config", "", "the configuration `file` (default this repository's "+config.Path+")")
+	flags.StringVar(&f.config, "config", "", ownConfigUsage)
 	flags.StringVar(&f.server, "server", "", "work on the server at this `URL`, with the token in QALOOP_ADMIN_TOKEN")
 	flags.StringVar(&f.project, "project", "", "on a server, whose wiring, as `OWNER/REPO`")
 	return cmd
@@ -54,8 +53,7 @@ func (f *agentFlags) home(cmd *cobra.Command) (agentHome, error) {
 	case f.config != "":
 		return agentFile{path: f.config, named: true, warnings: f.stderr}, nil
 	}
-	path, err := ownConfigPath()
-	return agentFile{path: path, warnings: f.stderr}, err
+	return agentFile{path: ownConfigPath(), warnings: f.stderr}, nil
 }
 
 func (f *agentFlags) agents(cmd *cobra.Command) ([]api.Agent, error) {

@@ -4,17 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/spf13/cobra"
 
-	"github.com/qaloop/qaloop/bot/internal/config"
-	"github.com/qaloop/qaloop/internal/markdown"
 	"github.com/qaloop/qaloop/verdicts"
 )
 
@@ -36,7 +31,7 @@ It exits 1 on an error diagnostic or a file with no document. A well-formed FAIL
 	}
 	output := formatFlag(cmd)
 	cmd.Flags().StringVar(&as, "as", "", "with `gate`, read any criteria table as a gate")
-	cmd.Flags().StringVar(&configPath, "config", "", "the configuration `file` (default "+config.Path+", if there is one)")
+	cmd.Flags().StringVar(&configPath, "config", "", ownConfigUsage)
 	cmd.Flags().StringVar(&base, "diff", "", "hold handoffs and returns to the work tree's changes since it left `base`")
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		if len(paths) == 0 {
@@ -67,69 +62,16 @@ It exits 1 on an error diagnostic or a file with no document. A well-formed FAIL
 	return cmd
 }
 
-// localConfig reads the file at path. With no path it reads the working directory's, if there is one.
-func localConfig(path string) (config.Config, error) {
-	if path == "" {
-		if _, err := os.Stat(config.Path); errors.Is(err, fs.ErrNotExist) {
-			return config.Default(), nil
-		}
-		path = config.Path
-	}
-	data, err := readStart(path)
-	if err != nil {
-		return config.Config{}, err
-	}
-	settings, err := config.Parse(data)
-	if err != nil {
-		return config.Config{}, fmt.Errorf("%s: %w", printable(path), err)
-	}
-	return settings, nil
-}
-
 func checkFiles(stdin io.Reader, paths []string, options verdicts.Options) ([]checkedFile, error) {
 	var files []checkedFile
 	for _, path := range paths {
-		var text []byte
-		var err error
-		if path != "-" {
-			text, err = readStart(path)
-		} else if text, err = io.ReadAll(io.LimitReader(stdin, readLimit)); err != nil {
-			err = fmt.Errorf("read standard input: %w", err)
-		}
+		text, err := readArgument(stdin, path)
 		if err != nil {
 			return nil, err
 		}
 		files = append(files, checkedFile{path, verdicts.Parse(string(text), options)})
 	}
 	return files, nil
-}
-
-// readLimit is just enough for a parser to see that a text is too large.
-const readLimit = markdown.MaxBytes + 1
-
-// readStart reads a file as far as readLimit.
-func readStart(path string) ([]byte, error) {
-	var data []byte
-	file, err := os.Open(path)
-	if err == nil {
-		defer file.Close()
-		if info, err := file.Stat(); err == nil && info.IsDir() {
-			return nil, fmt.Errorf("%s is a folder; name the files in it", printable(path))
-		}
-		data, err = io.ReadAll(io.LimitReader(file, readLimit))
-	}
-	if cause, ok := errors.AsType[*fs.PathError](err); ok {
-		err = fmt.Errorf("cannot read %s: %w", printable(path), cause.Err)
-	}
-	return data, err
-}
-
-// printable escapes a name that holds characters which a terminal would act on.
-func printable(name string) string {
-	if strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsPrint(r) }) {
-		return strconv.Quote(name)
-	}
-	return name
 }
 
 func printChecked(w io.Writer, files []checkedFile, output format) error {

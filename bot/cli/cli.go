@@ -86,3 +86,10 @@ It exits 0 when all is fine, 1 for findings or a blocked pull request, and 2 whe
 	}
 	return root
 }
+
+// commandGroup returns a command that only holds others. Left to cobra, a misspelled one would exit 0.
+func commandGroup(name, short string, commands ...*cobra.Command) *cobra.Command {
+	cmd := &cobra.Command{Use: name, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
+	cmd.AddCommand(commands...)
+	return cmd
+}

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"path/filepath"
+	"io/fs"
 
 	"github.com/spf13/cobra"
 
@@ -24,13 +24,6 @@ type configDiagnostic struct {
 	Severity verdicts.Severity `json:"severity"`
 }
 
-// commandGroup returns a command that only holds others. Left to cobra, a misspelled one would exit 0.
-func commandGroup(name, short string, commands ...*cobra.Command) *cobra.Command {
-	cmd := &cobra.Command{Use: name, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
-	cmd.AddCommand(commands...)
-	return cmd
-}
-
 func newConfigCommand(p *process) *cobra.Command {
 	var app bool
 	check := &cobra.Command{
@@ -44,8 +37,14 @@ It exits 1 if the file is invalid. Warnings alone exit 0.`,
 	output := formatFlag(check)
 	check.Flags().BoolVar(&app, "app", false, "qaloop speaks as an App, whose mentions and labels can start workflows")
 	check.RunE = func(_ *cobra.Command, args []string) error {
-		path, data, err := readConfigArgument(p.stdin, args)
-		if err != nil {
+		path := ownConfigPath()
+		if len(args) > 0 {
+			path = args[0]
+		}
+		data, err := readArgument(p.stdin, path)
+		if len(args) == 0 && errors.Is(err, fs.ErrNotExist) {
+			return fmt.Errorf("%w; without it the defaults apply, and qaloop init writes one", err)
+		} else if err != nil {
 			return err
 		}
 		report := checkConfig(path, data, app)
@@ -60,33 +59,6 @@ It exits 1 if the file is invalid. Warnings alone exit 0.`,
 		return err
 	}
 	return commandGroup("config", "Check the configuration", check)
-}
-
-func readConfigArgument(stdin io.Reader, args []string) (path string, data []byte, err error) {
-	if len(args) > 0 {
-		path = args[0]
-	} else if path, err = ownConfigPath(); err != nil {
-		return "", nil, err
-	}
-	if path == "-" {
-		data, err = io.ReadAll(io.LimitReader(stdin, readLimit))
-	} else {
-		data, err = readStart(path)
-	}
-	return path, data, err
-}
-
-// ownConfigPath is the way from the current folder to its repository's configuration.
-func ownConfigPath() (string, error) {
-	root, err := repositoryRoot()
-	if err != nil {
-		return "", err
-	}
-	here, err := filepath.Abs(".")
-	if err != nil {
-		return "", err
-	}
-	return filepath.Rel(here, filepath.Join(root, config.Path))
 }
 
 func checkConfig(path string, data []byte, app bool) configReport {

@@ -21,7 +21,7 @@ func newExplainCommand(p *process) *cobra.Command {
 		Example: "  qaloop explain\n  qaloop explain acme/shop#7 --config stricter.yml --format json",
 	}
 	s, output := newSession(p, cmd), formatFlag(cmd)
-	configPath := cmd.Flags().String("config", "", "decide by this `file` instead of the repository's configuration")
+	configPath := cmd.Flags().String("config", "", trialConfigUsage)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		trial, err := trialConfig(*configPath)
 		if err != nil {

@@ -176,12 +176,3 @@ func explainDoubts(x *reconcile.Explanation, trial bool) []string {
 func hiddenTeams(x *reconcile.Explanation) string {
 	return "this token cannot see who is in " + strings.Join(x.HiddenTeams, ", ") + "; use a member's token with the scope read:org"
 }
-
-// each converts a list. The result is never nil, so that JSON shows an empty one.
-func each[T, U any](items []T, convert func(T) U) []U {
-	converted := make([]U, len(items))
-	for i, item := range items {
-		converted[i] = convert(item)
-	}
-	return converted
-}

@@ -7,10 +7,7 @@ import (
 	"fmt"
 	"net"
 	"net/url"
-	"os/exec"
 	"strings"
-	"time"
-	"unicode"
 
 	"github.com/spf13/cobra"
 
@@ -18,10 +15,12 @@ import (
 	"github.com/qaloop/qaloop/bot/internal/forge"
 	"github.com/qaloop/qaloop/bot/internal/pull"
 	"github.com/qaloop/qaloop/bot/internal/reconcile"
-	"github.com/qaloop/qaloop/internal/secret"
 )
 
-const publicHost = "github.com"
+const (
+	publicHost = "github.com"
+	publicSite = "https://" + publicHost
+)
 
 // A session is one command's way to GitHub.
 type session struct {
@@ -57,7 +56,7 @@ func (s *session) connect(ctx context.Context) (err error) {
 		return err
 	}
 	if options.Token = cmp.Or(each(variables, s.env)...); options.Token == "" {
-		options.Token, _ = output(ctx, "gh", "auth", "token", "--hostname", s.host)
+		options.Token, _ = runProgram(ctx, "gh", "auth", "token", "--hostname", s.host)
 	}
 	if options.Token == "" {
 		return fmt.Errorf("no token for %s; set %s or %s, or run gh auth login", s.host, variables[0], variables[1])
@@ -69,7 +68,8 @@ func (s *session) connect(ctx context.Context) (err error) {
 // destination settles the host, and returns its addresses and the variables that may hold its token.
 // A runner sets GITHUB_API_URL and GITHUB_GRAPHQL_URL itself, so either can be left over from another host.
 func (s *session) destination() (options forge.Options, variables []string, err error) {
-	given, named := s.env("GITHUB_API_URL"), apiOf(cmp.Or(s.env("GH_HOST"), publicHost))
+	host := strings.TrimSuffix(strings.TrimPrefix(strings.ToLower(cmp.Or(s.env("GH_HOST"), publicHost)), "https://"), "/")
+	given, named := s.env("GITHUB_API_URL"), apiOf("https://"+host)
 	options = forge.Options{APIURL: cmp.Or(given, named), GraphQLURL: s.env("GITHUB_GRAPHQL_URL"), Status: s.status}
 	s.host = hostOf(options.APIURL)
 	switch {
@@ -97,13 +97,12 @@ func hostOf(api string) string {
 
 func (s *session) env(name string) string { return strings.TrimSpace(s.getenv(name)) }
 
-// apiOf returns the REST root of the GitHub at host.
-func apiOf(host string) string {
-	host = strings.TrimSuffix(strings.TrimPrefix(strings.ToLower(host), "https://"), "/")
-	if host == publicHost || strings.HasSuffix(host, ".ghe.com") {
-		return "https://api." + host
+// apiOf returns the REST root of the GitHub whose web pages are at site, which has no trailing slash.
+func apiOf(site string) string {
+	if site == publicSite || strings.HasSuffix(site, ".ghe.com") {
+		return strings.Replace(site, "://", "://api.", 1)
 	}
-	return "https://" + host + "/api/v3"
+	return site + "/api/v3"
 }
 
 // serves reports whether a link or a remote on host is about the client's GitHub. An API on loopback is a
@@ -120,41 +119,4 @@ func (s *session) onlooker() reconcile.Onlooker {
 // note tells the user something beside the result.
 func (s *session) note(format string, args ...any) {
 	fmt.Fprintln(s.stderr, "qaloop:", plain(fmt.Sprintf(format, args...)))
-}
-
-// trialConfig reads the file of --config. It returns nil for no path.
-func trialConfig(path string) (*pull.File, error) {
-	if path == "" {
-		return nil, nil
-	}
-	data, err := readStart(path)
-	if err != nil {
-		return nil, err
-	}
-	if _, err := config.Parse(data); err != nil {
-		return nil, fmt.Errorf("%s: %w", printable(path), err)
-	}
-	return &pull.File{Exists: true, Text: string(data)}, nil
-}
-
-// output runs a program and returns what it printed.
-func output(ctx context.Context, program string, args ...string) (string, error) {
-	ctx, cancel := context.WithTimeout(ctx, time.Minute)
-	defer cancel()
-	out, err := exec.CommandContext(ctx, program, args...).Output()
-	if err != nil {
-		return "", err
-	}
-	return strings.TrimSpace(string(out)), nil
-}
-
-// plain makes users' text one line, with no secret, and nothing that a terminal or a runner would act on.
-func plain(text string) string {
-	text = strings.Map(func(r rune) rune {
-		if !unicode.IsSpace(r) && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
-			return -1
-		}
-		return r
-	}, text)
-	return strings.ReplaceAll(strings.Join(strings.Fields(secret.Redact(text)), " "), "##[", "## [")
 }

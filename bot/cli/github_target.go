@@ -94,13 +94,13 @@ func (s *session) pullRequest(ctx context.Context, args []string) (pull.Ref, err
 
 // remotes returns the work tree's repositories on this GitHub, the likeliest to hold pull requests first.
 func (s *session) remotes(ctx context.Context) []pull.Repo {
-	listed, _ := output(ctx, "git", "remote")
+	listed, _ := runProgram(ctx, "git", "remote")
 	names := strings.Fields(listed)
 	rank := func(name string) int { return slices.Index([]string{"origin", "github", "upstream"}, name) }
 	slices.SortStableFunc(names, func(a, b string) int { return rank(b) - rank(a) })
 	var repos []pull.Repo
 	for _, name := range names {
-		address, _ := output(ctx, "git", "remote", "get-url", "--", name)
+		address, _ := runProgram(ctx, "git", "remote", "get-url", "--", name)
 		if t, _ := parseTarget(address); t.Repo.Name != "" && strings.Contains(address, ":") && s.serves(t.host) {
 			repos = append(repos, t.Repo)
 		}
@@ -109,14 +109,6 @@ func (s *session) remotes(ctx context.Context) []pull.Repo {
 }
 
 var pullRef = regexp.MustCompile(`^refs/pull/([1-9]\d{0,8})/(?:head|merge)$`)
-
-// currentBranch returns the branch that is checked out, and the ref that it tracks.
-func currentBranch(ctx context.Context) (name, tracked string) {
-	if name, _ = output(ctx, "git", "branch", "--show-current"); name != "" {
-		tracked, _ = output(ctx, "git", "config", "branch."+name+".merge")
-	}
-	return name, tracked
-}
 
 // ofBranch finds the current branch's pull request: the open one, or else the latest.
 func (s *session) ofBranch(ctx context.Context, repo pull.Repo) (int, error) {
@@ -147,25 +139,6 @@ func (s *session) ofBranch(ctx context.Context, repo pull.Repo) (int, error) {
 		return 0, fmt.Errorf("both #%d and #%d are open from the branch %s; name one by its number", open[0].Number, open[1].Number, printable(branch))
 	}
 	return append(open, pulls...)[0].Number, nil
-}
-
-// localCommit resolves a revision in the work tree's repository. It is empty if that fails.
-func localCommit(ctx context.Context, revision string) pull.SHA {
-	sha, _ := output(ctx, "git", "rev-parse", "--verify", "--quiet", "--end-of-options", revision+"^{commit}")
-	return pull.SHA(sha)
-}
-
-var commitForm = regexp.MustCompile(`^[0-9a-f]{7,40}$`)
-
-// flaggedCommit reads the value of --commit, which may be only a commit's first digits.
-func flaggedCommit(ctx context.Context, value string) (pull.SHA, error) {
-	if digits := strings.ToLower(strings.TrimSpace(value)); commitForm.MatchString(digits) {
-		return pull.SHA(digits), nil
-	}
-	if sha := localCommit(ctx, value); sha != "" {
-		return sha, nil
-	}
-	return "", errors.New("the value of --commit is neither 7 to 40 hexadecimal digits nor a revision that git knows here")
 }
 
 // commitOf returns the commit, past or present, of a pull request that starts with digits, or nothing.

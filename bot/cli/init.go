@@ -58,10 +58,7 @@ Next:
 `
 
 func runInit(p *process, options initOptions) error {
-	root, err := repositoryRoot()
-	if err != nil {
-		return err
-	}
+	root, _ := repositoryRoot()
 	file, err := options.configuration(root)
 	if err != nil {
 		return err
@@ -95,22 +92,6 @@ func runInit(p *process, options initOptions) error {
 	}
 	fmt.Fprint(p.stdout, nextSteps)
 	return nil
-}
-
-// repositoryRoot returns the top of the work tree that holds the current folder, or else the folder itself.
-func repositoryRoot() (string, error) {
-	start, err := os.Getwd()
-	if err != nil {
-		return "", fmt.Errorf("find the current folder: %w", err)
-	}
-	for dir := start; ; dir = filepath.Dir(dir) {
-		if _, err := os.Stat(filepath.Join(dir, ".git")); err == nil {
-			return dir, nil
-		}
-		if dir == filepath.Dir(dir) {
-			return start, nil
-		}
-	}
 }
 
 const starterConfiguration = `# Every setting: https://github.com/qaloop/qaloop/blob/main/docs/configuration.md

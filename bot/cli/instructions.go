@@ -6,8 +6,6 @@ import (
 	"text/template"
 
 	"github.com/spf13/cobra"
-
-	"github.com/qaloop/qaloop/bot/internal/config"
 )
 
 //go:embed instructions.md.tmpl
@@ -21,7 +19,7 @@ func newInstructionsCommand(p *process) *cobra.Command {
 		Example: "  qaloop instructions >> AGENTS.md",
 		Args:    cobra.NoArgs,
 	}
-	cmd.Flags().StringVar(&configPath, "config", "", "the configuration `file` (default "+config.Path+", if there is one)")
+	cmd.Flags().StringVar(&configPath, "config", "", ownConfigUsage)
 	cmd.RunE = func(*cobra.Command, []string) error {
 		settings, err := localConfig(configPath)
 		if err != nil {

@@ -54,7 +54,7 @@ func writeScratch(text []byte) (path string, err error) {
 	if err != nil {
 		return "", err
 	}
-	if root := workTree(); root != "" && isWithin(root, temp) {
+	if root, inWorkTree := repositoryRoot(); inWorkTree && isWithin(root, temp) {
 		return "", fmt.Errorf("the temp folder %s is inside the work tree; set TMPDIR to a folder outside it", printable(temp))
 	}
 	file, err := os.CreateTemp(temp, "qaloop-*-handoff-"+time.Now().Format("20060102-150405")+".md")
@@ -63,17 +63,6 @@ func writeScratch(text []byte) (path string, err error) {
 	}
 	_, err = file.Write(text)
 	return file.Name(), errors.Join(err, file.Close())
-}
-
-// workTree returns the root of the Git work tree that holds the working directory, or "".
-func workTree() string {
-	dir, err := os.Getwd()
-	for ; err == nil && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if _, err := os.Stat(filepath.Join(dir, ".git")); err == nil {
-			return dir
-		}
-	}
-	return ""
 }
 
 func isWithin(root, path string) bool {

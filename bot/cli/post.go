@@ -104,7 +104,7 @@ func (o *poster) bind(ctx context.Context) (err error) {
 		}
 	} else if tested == "" {
 		return errors.New("git finds no HEAD here; run this in the work tree that was tested, or name the commit with --commit")
-	} else if changes, err := output(ctx, "git", "status", "--porcelain", "--untracked-files=no"); err != nil || changes != "" {
+	} else if changes, err := runProgram(ctx, "git", "status", "--porcelain", "--untracked-files=no"); err != nil || changes != "" {
 		doubts = append(doubts, fmt.Sprintf("the work tree has uncommitted changes, so what was tested may not be %s; "+
 			"commit and push them, or add --commit HEAD if they make no difference", tested.Short()))
 	}

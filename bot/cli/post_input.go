@@ -81,15 +81,10 @@ func verdictFlags(cmd *cobra.Command) *verdict {
 
 // readVerdict reads the JSON at path. With no path the verdict is empty.
 func readVerdict(stdin io.Reader, path string) (v verdict, err error) {
-	var data []byte
-	switch path {
-	case "":
+	if path == "" {
 		return v, nil
-	case "-":
-		data, err = io.ReadAll(io.LimitReader(stdin, readLimit))
-	default:
-		data, err = readStart(path)
 	}
+	data, err := readArgument(stdin, path)
 	if err != nil {
 		return v, err
 	}

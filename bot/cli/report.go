@@ -30,7 +30,7 @@ Where qaloop has never run, this shows what it would have caught.`,
 	output := flags.String("format", "text", "print the report as `text|json|csv`; CSV has a row for each pull request")
 	since := flags.String("since", "", "the period's `start`: a day in UTC (2026-01-31), a time (RFC 3339) or an age (36h, 30d, 6w) (default: 30 days before its end)")
 	until := flags.String("until", "", "the period's `end`, written as its start; a day is included (default: now)")
-	configPath := flags.String("config", "", "decide by this `file` instead of the repository's configuration")
+	configPath := flags.String("config", "", trialConfigUsage)
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		write := reportWriters[strings.ToLower(*output)]
 		if write == nil {

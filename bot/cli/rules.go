@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/qaloop/qaloop/bot/internal/config"
 	"github.com/qaloop/qaloop/verdicts"
 )
 
@@ -25,7 +24,7 @@ func newRulesCommand(p *process) *cobra.Command {
 		Args:  cobra.NoArgs,
 	}
 	output := formatFlag(cmd)
-	cmd.Flags().StringVar(&configPath, "config", "", "the configuration `file` (default "+config.Path+", if there is one)")
+	cmd.Flags().StringVar(&configPath, "config", "", ownConfigUsage)
 	cmd.RunE = func(*cobra.Command, []string) error {
 		settings, err := localConfig(configPath)
 		if err != nil {

@@ -20,7 +20,6 @@ import (
 )
 
 const (
-	githubCom    = "https://github.com"
 	keyFile      = "qaloop.pem"
 	settingsFile = "qaloop.env"
 )
@@ -56,7 +55,7 @@ credentials in ` + settingsFile + ` and ` + keyFile + `, which only you can read
 	flags.BoolVar(&o.Agents, "agents", false, "also ask for write access to contents and actions, to start agents")
 	flags.StringVar(&o.dir, "dir", ".", "the `DIRECTORY` for the credentials")
 	flags.StringVar(&o.listen, "listen", "127.0.0.1:0", "the `HOST:PORT` for your browser; port 0 is any free one")
-	flags.StringVar(&o.GitHubURL, "github-url", githubCom, "GitHub's `URL`, for GitHub Enterprise Server")
+	flags.StringVar(&o.GitHubURL, "github-url", publicSite, "GitHub's `URL`, for GitHub Enterprise Server")
 	flags.StringVar(&o.APIURL, "github-api-url", "", "the REST API's `URL` (default: found from --github-url)")
 	return cmd
 }
@@ -71,12 +70,8 @@ func (o *setupOptions) complete() error {
 	o.ServerURL = strings.TrimSuffix(strings.TrimRight(o.ServerURL, "/"), "/webhook")
 	o.GitHubURL = strings.TrimRight(o.GitHubURL, "/")
 	o.Org = strings.TrimPrefix(o.Org, "@")
-	switch {
-	case o.APIURL != "" || o.GitHubURL == githubCom:
-	case strings.HasSuffix(o.GitHubURL, ".ghe.com"):
-		o.APIURL = strings.Replace(o.GitHubURL, "://", "://api.", 1)
-	default:
-		o.APIURL = o.GitHubURL + "/api/v3"
+	if o.APIURL == "" && o.GitHubURL != publicSite {
+		o.APIURL = apiOf(o.GitHubURL)
 	}
 	var err error
 	o.dir, err = filepath.Abs(o.dir)

@@ -151,18 +151,3 @@ func (w *waiter) outstanding() string {
 	}
 	return fmt.Sprintf("the status of %s is %s, and qaloop has yet to make it %s.", head, posted.State, x.Status.State)
 }
-
-// unpushed returns the local HEAD if it is known to be ahead: it is on the pull request's branch, git has
-// seen the head, and the HEAD is neither behind that nor a commit that the pull request has had.
-func unpushed(ctx context.Context, pr *pull.Snapshot) pull.SHA {
-	branch, tracked := currentBranch(ctx)
-	local := localCommit(ctx, "HEAD")
-	onBranch := branch == pr.HeadBranch || tracked == "refs/heads/"+pr.HeadBranch || tracked == fmt.Sprintf("refs/pull/%d/head", pr.Ref.Number)
-	if !onBranch || pr.Closed || commitOf(pr, local) != "" || localCommit(ctx, string(pr.Head)) == "" {
-		return ""
-	}
-	if base, _ := output(ctx, "git", "merge-base", string(local), string(pr.Head)); base == string(local) {
-		return ""
-	}
-	return local
-}

@@ -63,11 +63,6 @@ func (e *exam) findJobs() (otherStatus string) {
 	return otherStatus
 }
 
-func (u use) hasOwnToken() bool {
-	token := strings.ToLower(u.step.With.Token)
-	return token != "" && !strings.Contains(token, "github.token") && !strings.Contains(token, "secrets.github_token")
-}
-
 // compare holds the jobs against those that init would write, so that the two never drift apart.
 func (e *exam) compare() {
 	var model []use
