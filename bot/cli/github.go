@@ -68,12 +68,11 @@ func (s *session) connect(ctx context.Context) (err error) {
 // destination settles the host, and returns its addresses and the variables that may hold its token.
 // A runner sets GITHUB_API_URL and GITHUB_GRAPHQL_URL itself, so either can be left over from another host.
 func (s *session) destination() (options forge.Options, variables []string, err error) {
-	host := strings.TrimSuffix(strings.TrimPrefix(strings.ToLower(cmp.Or(s.env("GH_HOST"), publicHost)), "https://"), "/")
-	given, named := s.env("GITHUB_API_URL"), apiOf("https://"+host)
+	given, named := s.env("GITHUB_API_URL"), apiOf(cmp.Or(s.env("GH_HOST"), publicHost))
 	options = forge.Options{APIURL: cmp.Or(given, named), GraphQLURL: s.env("GITHUB_GRAPHQL_URL"), Status: s.status}
 	s.host = hostOf(options.APIURL)
 	switch {
-	case s.host == "":
+	case s.host == "" || given == "" && !strings.HasPrefix(named, "https://"):
 		return options, nil, errors.New("GITHUB_API_URL or GH_HOST is not valid; write them as https://HOST/api/v3 and HOST")
 	case options.GraphQLURL != "" && (given == "" || hostOf(options.GraphQLURL) != s.host):
 		return options, nil, errors.New("GITHUB_GRAPHQL_URL is set without a GITHUB_API_URL on the same host; set both, or neither")
@@ -97,8 +96,11 @@ func hostOf(api string) string {
 
 func (s *session) env(name string) string { return strings.TrimSpace(s.getenv(name)) }
 
-// apiOf returns the REST root of the GitHub whose web pages are at site, which has no trailing slash.
+// apiOf returns the REST root of the GitHub whose web pages are at site: a host, or its URL.
 func apiOf(site string) string {
+	if site = strings.TrimRight(strings.ToLower(site), "/"); !strings.Contains(site, "://") {
+		site = "https://" + site
+	}
 	if site == publicSite || strings.HasSuffix(site, ".ghe.com") {
 		return strings.Replace(site, "://", "://api.", 1)
 	}
