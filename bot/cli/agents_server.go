@@ -44,7 +44,8 @@ func (s agentServer) list(ctx context.Context) ([]api.Agent, error) {
 	return reply.Agents, err
 }
 
-// set tries all the changes on a copy first, since each is a request of its own.
+// set tries all the changes on a copy first, since each is a request of its own. If one fails all the same,
+// those before it stay saved: they are valid without the rest, and saving them again changes nothing.
 func (s agentServer) set(ctx context.Context, changes []api.Agent) error {
 	listed, err := s.list(ctx)
 	if err != nil {
@@ -66,7 +67,8 @@ func (s agentServer) set(ctx context.Context, changes []api.Agent) error {
 		var changed api.Agent
 		if err := s.call(ctx, method, name, &change, &changed); err != nil {
 			if i > 0 {
-				err = fmt.Errorf("stopped at %s, and running this again does the rest: %w", change.Name, err)
+				err = fmt.Errorf("saved %s, but not %s: %w; once that is mended, run this command again to save the rest",
+					namesOf(changes[:i]), namesOf(changes[i:]), err)
 			}
 			return err
 		}
@@ -78,6 +80,10 @@ func (s agentServer) set(ctx context.Context, changes []api.Agent) error {
 		}
 	}
 	return nil
+}
+
+func namesOf(agents []api.Agent) string {
+	return strings.Join(each(agents, func(agent api.Agent) string { return agent.Name }), ", ")
 }
 
 func (s agentServer) remove(ctx context.Context, name string) ([]string, error) {
@@ -118,6 +124,9 @@ func (s agentServer) call(ctx context.Context, method, name string, change *api.
 		}
 	} else if decoder.Decode(&failure) == nil && failure.Error != "" {
 		return errors.New(printable(strings.ReplaceAll(failure.Error, "\n", " ")))
+	}
+	if response.StatusCode >= http.StatusInternalServerError {
+		return fmt.Errorf("the server, or a proxy before it, answered %d; check that it is running", response.StatusCode)
 	}
 	return fmt.Errorf("the answer (%d) is not from qaloop's API; check --server", response.StatusCode)
 }

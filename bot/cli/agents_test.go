@@ -1,13 +1,16 @@
 package cli
 
 import (
+	"context"
 	"fmt"
+	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/qaloop/qaloop/bot/internal/config"
@@ -26,7 +29,9 @@ func wantAgents(t *testing.T, token string, args []string, code int, fragment st
 	}
 }
 
-func TestAgentsOnAServer(t *testing.T) {
+// agentsAPI returns a new server's handler and its admin token.
+func agentsAPI(t *testing.T) (http.Handler, string) {
+	t.Helper()
 	gh := githubsim.New(githubsim.Options{})
 	gh.NewRepo("acme/shop", githubsim.RepoOptions{})
 	gh.NewRepo("acme/blog", githubsim.RepoOptions{Files: map[string]string{config.Path: "agents: [own]"}})
@@ -40,13 +45,42 @@ func TestAgentsOnAServer(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	web := httptest.NewServer(s.Handler())
-	defer func() {
-		web.Close()
-		if err := s.Stop(t.Context()); err != nil {
+	t.Cleanup(func() {
+		if err := s.Stop(context.WithoutCancel(t.Context())); err != nil {
 			t.Error(err)
 		}
-	}()
+	})
+	return s.Handler(), token
+}
+
+func TestAChainThatStopsMidwaySaysWhatWasSaved(t *testing.T) {
+	handler, token := agentsAPI(t)
+	var writes atomic.Int32
+	web := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Method != http.MethodGet && writes.Add(1) == 3 {
+			http.Error(w, "no upstream", http.StatusBadGateway)
+			return
+		}
+		handler.ServeHTTP(w, r)
+	}))
+	defer web.Close()
+	on := func(args string) []string {
+		return append(strings.Fields(args), "--server", web.URL, "--project", "acme/shop")
+	}
+
+	wantAgents(t, token, on("set --chain refactor"), 2, "saved code-reviewer, tdd-guide, but not refactor-cleaner, code-explorer: "+
+		"the server, or a proxy before it, answered 502; check that it is running; once that is mended, run this command again")
+	wantAgents(t, token, on("list"), 0, "done -> code-reviewer (30m), pass -> code-reviewer (30m)\n")
+	wantAgents(t, token, on("set --chain refactor"), 0, "set code-explorer\nset refactor-cleaner\nset tdd-guide\nset code-reviewer\n")
+	wantAgents(t, token, on("list"), 0, "  done -> code-reviewer (30m), pass -> code-reviewer (30m)\n")
+	wantAgents(t, token, on("list"), 0, "  done -> refactor-cleaner (30m), pass -> refactor-cleaner (30m)\n")
+}
+
+func TestAgentsOnAServer(t *testing.T) {
+	handler, token := agentsAPI(t)
+	web := httptest.NewServer(handler)
+	defer web.Close()
+
 	for _, step := range []struct {
 		args string
 		code int
