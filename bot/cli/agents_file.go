@@ -14,6 +14,7 @@ import (
 	"github.com/qaloop/qaloop/bot/internal/config"
 	"github.com/qaloop/qaloop/bot/internal/routing"
 	"github.com/qaloop/qaloop/bot/internal/server/api"
+	"github.com/qaloop/qaloop/bot/internal/workflow"
 )
 
 // An agentFile is a configuration file as the home of agents.
@@ -46,7 +47,22 @@ func (f agentFile) list(context.Context) ([]api.Agent, error) {
 }
 
 func (f agentFile) set(_ context.Context, changes []api.Agent) error {
-	return f.edit(func(agents []routing.Agent) ([]routing.Agent, error) { return changeAll(agents, changes) })
+	var before, after []routing.Agent
+	err := f.edit(func(agents []routing.Agent) (_ []routing.Agent, err error) {
+		before = agents
+		after, err = changeAll(agents, changes)
+		return after, err
+	})
+	if err == nil && workflow.NeedsMore(before, after) && f.hasWorkflow() {
+		fmt.Fprintln(f.warnings, "qaloop: the workflow needs a further permission to start an agent that way; run qaloop init --force")
+	}
+	return err
+}
+
+// hasWorkflow reports whether the file is a repository's that runs the Action.
+func (f agentFile) hasWorkflow() bool {
+	_, err := os.Stat(filepath.Join(filepath.Dir(f.path), "..", workflow.Path))
+	return err == nil
 }
 
 func (f agentFile) remove(_ context.Context, name string) (senders []string, err error) {

@@ -17,12 +17,12 @@ import (
 )
 
 type initOptions struct {
-	action        string
-	reviewers     []string
-	after         []string
-	singleAccount bool
-	forks         bool
-	force         bool
+	workflow.Options
+	// describesWorkflow means that a flag for the workflow was given.
+	describesWorkflow bool
+	reviewers         []string
+	singleAccount     bool
+	force             bool
 }
 
 func newInitCommand(p *process) *cobra.Command {
@@ -33,18 +33,25 @@ func newInitCommand(p *process) *cobra.Command {
 		Long: `Add the workflow and a short configuration to the repository that holds the current folder.
 
 A configuration that is already there is kept, and the workflow is fitted to it. Only --reviewer or
---single-account, together with --force, replace it.`,
+--single-account, together with --force, replace it.
+
+A workflow that is already there keeps its --action, --forks and --after, unless you give any of the three.
+So qaloop init --force is all it takes to bring it up to date with the configuration.`,
 		Example: `  qaloop init --reviewer 'qa-agent[bot]'
   qaloop init --single-account --forks`,
 		Args: cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error { return runInit(p, options) },
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			options.Action = strings.TrimSpace(options.Action)
+			options.describesWorkflow = slices.ContainsFunc([]string{"action", "forks", "after"}, cmd.Flags().Changed)
+			return runInit(p, options)
+		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&options.action, "action", workflow.DefaultAction, "the action to use, as `OWNER/REPO@REF`")
+	flags.StringVar(&options.Action, "action", workflow.DefaultAction, "the action to use, as `OWNER/REPO@REF`")
 	flags.StringSliceVar(&options.reviewers, "reviewer", nil, "a `LOGIN` whose verdicts count; a bot's ends in [bot] (repeatable)")
 	flags.BoolVar(&options.singleAccount, "single-account", false, "the agents share an account, so an author's own PASS counts")
-	flags.BoolVar(&options.forks, "forks", false, "evaluate pull requests from forks at once, through a second workflow")
-	flags.StringArrayVar(&options.after, "after", nil, "evaluate again when the `WORKFLOW` of this name ends, for evidence that cites its checks (repeatable)")
+	flags.BoolVar(&options.Forks, "forks", false, "evaluate pull requests from forks at once, through a second workflow")
+	flags.StringArrayVar(&options.After, "after", nil, "evaluate again when the `WORKFLOW` of this name ends, for evidence that cites its checks (repeatable)")
 	flags.BoolVar(&options.force, "force", false, "overwrite files that differ")
 	return cmd
 }
@@ -55,6 +62,7 @@ Next:
   2. In Settings > Rules > Rulesets, add a branch ruleset for the default branch. Turn on "Require status
      checks to pass" and add the check "qaloop". Do not add the jobs "find", "evaluate" or "queue": they pass
      whatever the verdict.
+  3. Run qaloop doctor to check the set-up, and qaloop instructions >> AGENTS.md to teach your agents.
 `
 
 func runInit(p *process, options initOptions) error {
@@ -67,11 +75,12 @@ func runInit(p *process, options initOptions) error {
 	if err != nil {
 		return fmt.Errorf("correct or delete %s first: %w", config.Path, err)
 	}
-	files, err := workflow.Files(workflow.Options{
-		Action: strings.TrimSpace(options.action),
-		Forks:  options.forks,
-		After:  options.after,
-	}.For(settings))
+	old, _ := readStart(filepath.Join(root, workflow.Path)) // changedFiles reports one that cannot be read
+	earlier := workflow.Choices(string(old))
+	if !options.describesWorkflow {
+		options.Options = earlier
+	}
+	files, err := workflow.Files(options.For(settings))
 	if err != nil {
 		return err
 	}
@@ -90,8 +99,27 @@ func runInit(p *process, options initOptions) error {
 		}
 		fmt.Fprintln(p.stdout, verb, file.Path)
 	}
+	if lost := options.lostFrom(earlier); len(lost) > 0 {
+		fmt.Fprintf(p.stderr, "qaloop: warning: the old workflow also had %s; to keep that, add it to this command and run it again\n", strings.Join(lost, " "))
+	}
 	fmt.Fprint(p.stdout, nextSteps)
 	return nil
+}
+
+// lostFrom returns the flags that an earlier workflow was written with, and this one lacks.
+func (o initOptions) lostFrom(earlier workflow.Options) (flags []string) {
+	if o.Action == workflow.DefaultAction && earlier.Action != o.Action {
+		flags = append(flags, "--action "+earlier.Action)
+	}
+	if earlier.Forks && !o.Forks {
+		flags = append(flags, "--forks")
+	}
+	for _, name := range earlier.After {
+		if !slices.Contains(each(o.After, strings.TrimSpace), name) {
+			flags = append(flags, "--after "+shellWord(name))
+		}
+	}
+	return flags
 }
 
 const starterConfiguration = `# Every setting: https://github.com/qaloop/qaloop/blob/main/docs/configuration.md

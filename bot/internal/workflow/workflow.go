@@ -18,8 +18,14 @@ import (
 	"github.com/qaloop/qaloop/bot/internal/routing"
 )
 
-// DefaultAction is the action that a workflow uses unless told otherwise.
-const DefaultAction = "qaloop/qaloop@main"
+const (
+	// DefaultAction is the action that a workflow uses unless told otherwise.
+	DefaultAction = "qaloop/qaloop@main"
+	// Path is where the main workflow goes.
+	Path = ".github/workflows/qaloop.yml"
+
+	relayName = "qaloop relay"
+)
 
 // Options adapt the workflows to a repository.
 type Options struct {
@@ -50,6 +56,14 @@ func (o Options) access(way routing.Way) string {
 		return "write"
 	}
 	return "read"
+}
+
+// NeedsMore reports whether starting the later agents takes a permission that the earlier did not.
+func NeedsMore(earlier, later []routing.Agent) bool {
+	had, has := Options{}.For(config.Config{Agents: earlier}), Options{}.For(config.Config{Agents: later})
+	return slices.ContainsFunc([]routing.Way{routing.ByWorkflow, routing.ByEvent}, func(way routing.Way) bool {
+		return slices.Contains(has.Ways, way) && !slices.Contains(had.Ways, way)
+	})
 }
 
 // A File is a text and its slash-separated path in the repository.
@@ -87,7 +101,7 @@ func Files(options Options) ([]File, error) {
 	if err != nil {
 		return nil, fmt.Errorf("write the workflow: %w", err)
 	}
-	files := []File{{".github/workflows/qaloop.yml", text.String()}}
+	files := []File{{Path, text.String()}}
 	if options.Forks {
 		files = append(files, File{".github/workflows/qaloop-relay.yml", relay})
 	}
@@ -101,7 +115,7 @@ var literal = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "+", `\+`, "[
 func (o Options) followed() ([]string, error) {
 	var items []string
 	if o.Forks {
-		items = append(items, "qaloop relay")
+		items = append(items, relayName)
 	}
 	for _, name := range o.After {
 		name = strings.TrimSpace(name)

@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"reflect"
 	"regexp"
 	"strings"
 	"testing"
@@ -115,6 +116,24 @@ func TestActionForm(t *testing.T) {
 	} {
 		if _, err := Files(Options{Action: action}); (err == nil) != valid {
 			t.Errorf("%q: %v", action, err)
+		}
+	}
+}
+
+func TestChoicesAreReadBack(t *testing.T) {
+	plain := Options{Action: DefaultAction}
+	for _, want := range []Options{plain, {Action: "acme/qaloop@0123abc", Forks: true, After: []string{"CI", `it's C++, [fast]: #1 \ *`, "2026"}}} {
+		text := generate(t, want)[0].Text
+		pinnedOnWindows := "\ufeff" + strings.NewReplacer("\n", "\r\n", want.Action, want.Action+" # v1.2.3").Replace(text)
+		for _, text := range []string{text, pinnedOnWindows} {
+			if got := Choices(text); !reflect.DeepEqual(got, want) {
+				t.Errorf("got %+v, want %+v", got, want)
+			}
+		}
+	}
+	for _, text := range []string{"", "jobs: [", "on: push", "jobs: {evaluate: {steps: [{uses: ./, with: {pr: 1}}]}}", "on: {workflow_run: {workflows: [qaloop]}}"} {
+		if got := Choices(text); !reflect.DeepEqual(got, plain) {
+			t.Errorf("%q gives %+v", text, got)
 		}
 	}
 }
