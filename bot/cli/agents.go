@@ -38,7 +38,7 @@ func newAgentsCommand(p *process) *cobra.Command {
 	flags := cmd.PersistentFlags()
 	flags.StringVar(&f.config, "config", "", ownConfigUsage)
 	flags.StringVar(&f.server, "server", "", "work on the server at this `URL`, with the token in QALOOP_ADMIN_TOKEN")
-	flags.StringVar(&f.project, "project", "", "on a server, whose wiring, as `OWNER/REPO`")
+	flags.StringVar(&f.project, "project", "", "with --server, the repository whose handoffs are meant, as `OWNER/REPO`")
 	return cmd
 }
 

@@ -52,18 +52,23 @@ A flag that can be repeated replaces its whole list, and an empty value clears i
 	own.StringVar(&s.timeout, "timeout", routing.FormatDuration(routing.DefaultTimeout), "the `DURATION` after which a silent run is over")
 	own.StringArrayVar(&s.verdicts, "verdict", nil, "a further verdict, as `WORD[:WHEN]` (repeatable)")
 	own.StringSliceVar(&s.handoffs, "handoff", nil, "a handoff, as `VERDICT:AGENT[:COOLDOWN]` (repeatable)")
-	own.BoolVar(&s.wired, "wired", false, "on a server, wire it in the project, as --handoff does; --wired=false takes it out")
+	own.BoolVar(&s.wired, "wired", false, "with --server, put it to work in --project, as --handoff does; --wired=false takes it out")
 	cmd.Flags().AddFlagSet(own)
 	cmd.Flags().StringVar(&s.chain, "chain", "", "add the standard chain of this `NAME`; qaloop chains lists them")
-	own.VisitAll(func(flag *pflag.Flag) { cmd.MarkFlagsMutuallyExclusive("chain", flag.Name) })
+	offer(cmd, "chain", each(verdicts.Chains(), func(c verdicts.Chain) string { return c.Name })...)
+	offer(cmd, "trigger", "push", "none")
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		home, err := f.home(cmd)
 		var changes []api.Agent
+		hasSettings := false
+		own.VisitAll(func(flag *pflag.Flag) { hasSettings = hasSettings || flag.Changed })
 		switch {
 		case err != nil:
 		case (len(args) == 0) == (s.chain == ""):
 			err = errors.New("name one agent, or give --chain alone")
+		case s.chain != "" && hasSettings:
+			err = errors.New("--chain takes no settings; add the chain, then change each agent with qaloop agents set NAME")
 		case own.Changed("wired") && f.server == "":
 			err = errors.New("--wired is for a server; every agent in a file is wired")
 		case f.server != "" && f.project == "" && (s.chain != "" || own.Changed("wired") || own.Changed("handoff")):

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,7 +18,12 @@ import (
 type checkedFile struct {
 	Path string `json:"path"`
 	verdicts.Report
+
+	// unfilled means that the text holds something like a template's blank.
+	unfilled bool
 }
+
+var blankForm = regexp.MustCompile(`<(?:task|commit|number|sender|receiver|path|[A-Za-z]+,? [^<>=\n]+)>`)
 
 func newCheckCommand(p *process) *cobra.Command {
 	var as, configPath, base string
@@ -30,9 +36,10 @@ It exits 1 on an error diagnostic or a file with no document. A well-formed FAIL
 		Example: "  qaloop check verdict.md\n  gh pr view 7 --json body --jq .body | qaloop check --as gate --format json -",
 	}
 	output := formatFlag(cmd)
-	cmd.Flags().StringVar(&as, "as", "", "with `gate`, read any criteria table as a gate")
+	cmd.Flags().StringVar(&as, "as", "", "read any table of criteria as a `gate`, even without a gate's heading")
+	offer(cmd, "as", string(verdicts.KindGate))
 	cmd.Flags().StringVar(&configPath, "config", "", ownConfigUsage)
-	cmd.Flags().StringVar(&base, "diff", "", "hold handoffs and returns to the work tree's changes since it left `base`")
+	cmd.Flags().StringVar(&base, "diff", "", "also check handoffs and returns against the files changed since the branch left `base`")
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		if len(paths) == 0 {
 			return errors.New("name a file to check, or - for standard input")
@@ -69,7 +76,7 @@ func checkFiles(stdin io.Reader, paths []string, options verdicts.Options) ([]ch
 		if err != nil {
 			return nil, err
 		}
-		files = append(files, checkedFile{path, verdicts.Parse(string(text), options)})
+		files = append(files, checkedFile{path, verdicts.Parse(string(text), options), blankForm.Match(text)})
 	}
 	return files, nil
 }
@@ -108,7 +115,11 @@ func (f checkedFile) describe(w io.Writer) {
 	for _, d := range f.Diagnostics {
 		fmt.Fprintf(w, "%s:%d: %s: %s [%s]\n", path, d.Line, d.Severity, d.Message, d.Rule)
 	}
-	if len(f.Documents)+len(f.Diagnostics) == 0 {
+	switch {
+	case len(f.Documents)+len(f.Diagnostics) > 0:
+	case f.unfilled:
+		fmt.Fprintf(w, "%s: no document; a template counts only once everything in <angle brackets> is replaced\n", path)
+	default:
 		fmt.Fprintf(w, "%s: no document; a verdict begins with \"QA Verdict: PASS\" or \"QA Verdict: FAIL\", outside code and quotes\n", path)
 	}
 }

@@ -11,25 +11,20 @@ import (
 	"github.com/spf13/cobra"
 )
 
-// commands make the commands, in the order that the help lists them.
-var commands = []func(*process) *cobra.Command{
-	newDemoCommand,
-	newInitCommand,
-	newSetupCommand,
-	newServeCommand,
-	newCheckCommand,
-	newConfigCommand,
-	newAgentsCommand,
-	newInstructionsCommand,
-	newNewCommand,
-	newRulesCommand,
-	newChainsCommand,
-	newVersionCommand,
-	newExplainCommand,
-	newPostCommand,
-	newWaitCommand,
-	newDoctorCommand,
-	newReportCommand,
+// sections make the commands, under the titles that the help lists them by.
+var sections = []struct {
+	title    string
+	commands []func(*process) *cobra.Command
+}{
+	{"Set qaloop up:", []func(*process) *cobra.Command{
+		newDemoCommand, newInitCommand, newConfigCommand, newAgentsCommand, newSetupCommand, newServeCommand,
+	}},
+	{"Write and check documents:", []func(*process) *cobra.Command{
+		newNewCommand, newCheckCommand, newInstructionsCommand, newRulesCommand, newChainsCommand,
+	}},
+	{"Work with GitHub:", []func(*process) *cobra.Command{
+		newExplainCommand, newPostCommand, newWaitCommand, newDoctorCommand, newReportCommand,
+	}},
 }
 
 // A process is what a command may use of the world around it.
@@ -69,6 +64,7 @@ func newRootCommand(p *process) *cobra.Command {
 		Use:   "qaloop",
 		Short: "Enforce the QA loop of AI agents on pull requests",
 		Long: `qaloop reads QA verdicts on pull requests, counts attempts, escalates, and reports one required status.
+To see it work, run qaloop demo. To add it to a repository, run qaloop init.
 
 It exits 0 when all is fine, 1 for findings or a blocked pull request, and 2 when it could not do its job.`,
 		Version:       buildVersion(),
@@ -78,13 +74,42 @@ It exits 0 when all is fine, 1 for findings or a blocked pull request, and 2 whe
 	root.SetIn(p.stdin)
 	root.SetOut(p.stdout)
 	root.SetErr(p.stderr)
-	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
-	})
-	for _, newCommand := range commands {
-		root.AddCommand(newCommand(p))
+	for _, section := range sections {
+		root.AddGroup(&cobra.Group{ID: section.title, Title: section.title})
+		for _, newCommand := range section.commands {
+			cmd := newCommand(p)
+			cmd.GroupID = section.title
+			root.AddCommand(cmd)
+		}
 	}
+	root.AddCommand(newVersionCommand(p))
+	root.SetFlagErrorFunc(seeHelp)
+	pointToHelp(root)
 	return root
+}
+
+// seeHelp adds the next step to one of cobra's complaints about a command line.
+func seeHelp(cmd *cobra.Command, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
+}
+
+// pointToHelp has every command under parent answer wrong arguments with seeHelp.
+func pointToHelp(parent *cobra.Command) {
+	for _, cmd := range parent.Commands() {
+		if check := cmd.Args; check != nil {
+			cmd.Args = func(cmd *cobra.Command, args []string) error { return seeHelp(cmd, check(cmd, args)) }
+		}
+		pointToHelp(cmd)
+	}
+}
+
+// offer has the shell complete a flag's value from choices.
+func offer(cmd *cobra.Command, flag string, choices ...string) {
+	// This fails only for a flag that is missing or has a completion already.
+	_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
 }
 
 // commandGroup returns a command that only holds others. Left to cobra, a misspelled one would exit 0.

@@ -35,7 +35,7 @@ It exits 1 if the file is invalid. Warnings alone exit 0.`,
 		Args: cobra.MaximumNArgs(1),
 	}
 	output := formatFlag(check)
-	check.Flags().BoolVar(&app, "app", false, "qaloop speaks as an App, whose mentions and labels can start workflows")
+	check.Flags().BoolVar(&app, "app", false, "check the file for the App, leaving out the warnings that apply only to GITHUB_TOKEN")
 	check.RunE = func(_ *cobra.Command, args []string) error {
 		path := ownConfigPath()
 		if len(args) > 0 {

@@ -39,7 +39,7 @@ func newSession(p *process, cmd *cobra.Command) *session {
 	flags := cmd.Flags()
 	flags.StringVarP(&s.repo, "repo", "R", "", "the repository, as `OWNER/REPO` (default: the git remote's)")
 	flags.StringVar(&s.status, "status", "qaloop", "the `NAME` of qaloop's commit status")
-	flags.StringVar(&s.account, "account", "", "the `LOGIN` that qaloop speaks as (default: the bot that posted the status or the summary)")
+	flags.StringVar(&s.account, "account", "", "the `LOGIN` that qaloop posts as (default: the bot that posted the status or the summary)")
 	return s
 }
 

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"bytes"
+	"os"
 	"regexp"
 	"strings"
 	"testing"
@@ -26,6 +28,11 @@ func TestBlanksCountOnlyWhenFilledIn(t *testing.T) {
 		}
 		if docs := verdicts.Parse(string(blank), verdicts.Options{}).Documents; len(docs) > 0 {
 			t.Errorf("the unfilled %s reads as %+v", kind, docs)
+		}
+		var said strings.Builder
+		Main(t.Context(), []string{"check", "-"}, os.Getenv, bytes.NewReader(blank), &said, &said)
+		if !strings.Contains(said.String(), "<angle brackets>") {
+			t.Errorf("of the unfilled %s, check says %q", kind, &said)
 		}
 		report := verdicts.Parse(otherBlank.ReplaceAllString(answers.Replace(string(blank)), "the lockout in login.go"), verdicts.Options{})
 		if docs := report.Documents; len(docs) != 1 || string(docs[0].Kind)+" "+string(docs[0].Result) != want[kind] || len(report.Diagnostics) > 0 {

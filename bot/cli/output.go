@@ -26,8 +26,7 @@ const (
 func formatFlag(cmd *cobra.Command) *format {
 	f := formatText
 	cmd.Flags().Var(&f, "format", "print the report as text or as JSON")
-	// This fails only for a flag that is missing or has a completion already.
-	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions([]string{string(formatText), string(formatJSON)}, cobra.ShellCompDirectiveNoFileComp))
+	offer(cmd, "format", string(formatText), string(formatJSON))
 	return &f
 }
 

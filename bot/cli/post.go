@@ -35,11 +35,12 @@ func newPostCommand(p *process) *cobra.Command {
 and post it. Each --finding begins a finding; the flags for its parts follow it.
 
 ` + pullArgument + `
-It exits 0 when the verdict was posted and counts, be it a FAIL, and 1 when it was posted and does not count.`,
+It exits 0 when the verdict was posted and counts, even if it is a FAIL, and 1 when it was posted and does not count.`,
 		Example: `  qaloop post pass --task 'Login form' --verified 'A wrong password shows an error (login_test.go)'
   qaloop post fail --finding 'No error is shown' --severity high --expected 'an error' \
     --actual 'the page reloads' --fix 'return the error from Submit' --file web/login.go
   qaloop post fail acme/shop#7 --json findings.json --dry-run`,
+		ValidArgs: []string{"pass", "fail"},
 	}
 	o := &poster{session: newSession(p, cmd)}
 	flagged := verdictFlags(cmd)

@@ -37,6 +37,8 @@ type verdict struct {
 	limit int
 }
 
+var severities = []verdicts.Impact{verdicts.Critical, verdicts.High, verdicts.Medium, verdicts.Low}
+
 // verdictFlags gives cmd a flag for each part of a verdict, and returns where their values will be.
 func verdictFlags(cmd *cobra.Command) *verdict {
 	v, flags := &verdict{}, cmd.Flags()
@@ -68,6 +70,7 @@ func verdictFlags(cmd *cobra.Command) *verdict {
 		})
 	}
 	part("severity", "the finding's `level`: critical, high, medium or low", func(f *finding) *string { return (*string)(&f.Severity) })
+	offer(cmd, "severity", each(severities, func(s verdicts.Impact) string { return string(s) })...)
 	part("expected", "a `text` that says what should happen", func(f *finding) *string { return &f.Expected })
 	part("actual", "a `text` that says what happens", func(f *finding) *string { return &f.Actual })
 	part("fix", "a `text` that says how to fix it", func(f *finding) *string { return &f.Fix })
@@ -128,7 +131,7 @@ func (v *verdict) complete(result verdicts.Result, flags verdict) error {
 	for i := range v.Findings {
 		f := &v.Findings[i]
 		f.Severity = verdicts.Impact(strings.ToLower(strings.TrimSpace(string(f.Severity))))
-		if !slices.Contains([]verdicts.Impact{"", verdicts.Critical, verdicts.High, verdicts.Medium, verdicts.Low}, f.Severity) {
+		if f.Severity != "" && !slices.Contains(severities, f.Severity) {
 			return fmt.Errorf("the severity of finding %d must be critical, high, medium or low", i+1)
 		}
 		if f.Title+f.Expected+f.Actual+f.Fix == "" {

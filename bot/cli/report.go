@@ -28,6 +28,7 @@ Where qaloop has never run, this shows what it would have caught.`,
 	}
 	s, flags := newSession(p, cmd), cmd.Flags()
 	output := flags.String("format", "text", "print the report as `text|json|csv`; CSV has a row for each pull request")
+	offer(cmd, "format", "text", "json", "csv")
 	since := flags.String("since", "", "the period's `start`: a day in UTC (2026-01-31), a time (RFC 3339) or an age (36h, 30d, 6w) (default: 30 days before its end)")
 	until := flags.String("until", "", "the period's `end`, written as its start; a day is included (default: now)")
 	configPath := flags.String("config", "", trialConfigUsage)

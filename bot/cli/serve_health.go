@@ -15,7 +15,7 @@ func newHealthCommand(p *process, listen *string) *cobra.Command {
 		Use:   "health",
 		Short: "Ask the server on this machine whether it is ready",
 		Long: `Ask the server on this machine whether it is ready, and exit 0 if it is and 1 if not.
-This is the container's health check, which has neither a shell nor curl.`,
+The container uses this as its health check, since the image has neither a shell nor curl.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			host, port, err := net.SplitHostPort(*listen)
