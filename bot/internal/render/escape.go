@@ -35,8 +35,10 @@ func oneLine(text string) string {
 }
 
 // escape makes text safe anywhere in a line of Markdown, a table's cell included.
-func escape(text string) string {
-	text = escapeInline(oneLine(text))
+func escape(text string) string { return guardStart(escapeInline(oneLine(text))) }
+
+// guardStart keeps escaped text from opening a heading, a list or a rule.
+func guardStart(text string) string {
 	if start := blockStart.FindString(text); start != "" && !strings.HasPrefix(text[len(start):], joiner) {
 		if rest := text[len(start):]; len(start) == 1 || rest == "" || rest[0] == ' ' {
 			return start[:len(start)-1] + `\` + text[len(start)-1:]
@@ -89,11 +91,15 @@ func unescape(markdown string) string {
 	})
 }
 
-// code sets text as code. Code cannot hold an entity, so text that needs one is escaped instead.
+// fitsCode reports whether text can be set as code, which cannot hold an entity.
+func fitsCode(text string) bool {
+	return text != "" && !strings.ContainsAny(text, "`<@") && !strings.Contains(text, "##[")
+}
+
+// code sets text as code or, if it does not fit there, escapes it.
 func code(text string) string {
-	text = oneLine(text)
-	if text == "" || strings.ContainsAny(text, "`<@") || strings.Contains(text, "##[") {
-		return escapeInline(text)
+	if text = oneLine(text); !fitsCode(text) {
+		return escape(text)
 	}
 	return "`" + text + "`"
 }
@@ -101,19 +107,19 @@ func code(text string) string {
 // sentence renders a sentence of package loop, in which backticks mark code. It must not stand in a table.
 func sentence(text string) string {
 	parts := strings.Split(oneLine(text), "`")
-	var b strings.Builder
+	// All the prose between two spans is escaped at once, since markup can form where its parts meet.
+	var done, prose strings.Builder
 	for i, part := range parts {
-		switch {
-		// Two spans with nothing between them would merge their backticks.
-		case i%2 == 1 && i < len(parts)-1 && !strings.HasSuffix(b.String(), "`"):
-			b.WriteString(code(part))
-		case b.Len() == 0:
-			b.WriteString(escape(part) + part[len(strings.TrimRight(part, " ")):])
-		default:
-			b.WriteString(escapeInline(part))
+		span := strings.TrimSpace(part)
+		touchesSpan := done.Len() > 0 && prose.Len() == 0 // their backticks would merge
+		if i%2 == 0 || i == len(parts)-1 || !fitsCode(span) || touchesSpan {
+			prose.WriteString(part)
+			continue
 		}
+		done.WriteString(escapeInline(prose.String()) + "`" + span + "`")
+		prose.Reset()
 	}
-	return b.String()
+	return guardStart(strings.TrimSpace(done.String() + escapeInline(prose.String())))
 }
 
 // shorten cuts text to limit characters.

@@ -17,6 +17,7 @@ var hostile = []string{
 	"**a** _b_ ~~c~~ `d` $e$", "__init__.py", "[a](b) ![c](d) [^1]", "[x] done", "a | b \\| c", "trailing \\", "line\n\n# break\r\n---",
 	"# heading", "## heading", "- item", "+ item", "1. item", "12) item", "1.", "> quote", "---", "===", "```", "~~~", "    indented", "a\u202eb\x1b[31m",
 	"`a``b`", "`@a`", "` `", "a `b` `c`", "`a\\`", "::error::a ##[error]b",
+	"`# a@`", "`` - a", "a #``12", "gh-`1@`", "www``.example.com", "1``. a",
 }
 
 func TestEscape(t *testing.T) {
@@ -76,17 +77,10 @@ func checkStaysText(t *testing.T, program, text string) {
 	}
 }
 
-func TestUsersTextYieldsNoMarkup(t *testing.T) {
-	program := testenv.Program(t, "cmark-gfm")
-	for _, text := range hostile {
-		checkStaysText(t, program, text)
-	}
-}
-
+// FuzzEscapeAgainstGFM shows that users' text yields no markup.
 func FuzzEscapeAgainstGFM(f *testing.F) {
 	program := testenv.Program(f, "cmark-gfm")
-	f.Add(strings.Join(hostile, " "))
-	for _, text := range hostile[:12] {
+	for _, text := range hostile {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) { checkStaysText(t, program, text) })
