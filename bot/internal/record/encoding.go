@@ -135,13 +135,13 @@ func Decode(summary string) (Record, error) {
 	return r, nil
 }
 
-// sound reports whether every entry exists and refers only to tasks that do, so that the rules need not check.
+// sound reports whether every entry is of one kind and refers only to tasks that exist, so that the rules need not check.
 func (r Record) sound() bool {
 	tasks := 0
 	known := func(task int) bool { return task >= 1 && task <= tasks }
 	for _, entry := range r.Log {
 		switch {
-		case entry == nil:
+		case entry == nil || entry.kinds() != 1:
 			return false
 		case entry.Verdict != nil:
 			if entry.Verdict.Result == verdicts.Fail && len(entry.Verdict.Tasks) != 1 {

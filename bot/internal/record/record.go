@@ -5,6 +5,7 @@
 package record
 
 import (
+	"slices"
 	"time"
 
 	"github.com/qaloop/qaloop/bot/internal/pull"
@@ -86,6 +87,15 @@ type Entry struct {
 	Escalation *Escalation `json:"escalation,omitempty"`
 	Rebuilt    *Rebuilt    `json:"rebuilt,omitempty"`
 	Refusal    *Refusal    `json:"refusal,omitempty"`
+}
+
+// kinds counts the pointers that are set.
+func (e *Entry) kinds() int {
+	set := []bool{
+		e.Handoff != nil, e.Return != nil, e.Report != nil, e.Run != nil, e.Rerun != nil, e.Verdict != nil,
+		e.Gate != nil, e.Decision != nil, e.Escalation != nil, e.Rebuilt != nil, e.Refusal != nil,
+	}
+	return len(slices.DeleteFunc(set, func(is bool) bool { return !is }))
 }
 
 // A Refusal is a maintainer's command that could not be carried out when it was given.
