@@ -20,7 +20,9 @@ type pageReader struct {
 
 // A place is where a block stands among lists and quotes.
 type place struct {
-	depth                        int
+	depth int
+	// margin is the column at which the outermost list begins.
+	margin                       int
 	item, ordered, quoted, alert bool
 }
 
@@ -52,14 +54,17 @@ func (r *pageReader) children(parent ast.Node, at place) {
 	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
 		switch node := node.(type) {
 		case *ast.List:
-			r.children(node, place{depth: at.depth + 1, ordered: node.IsOrdered(), quoted: at.quoted, alert: at.alert})
+			if at.depth == 0 {
+				at.margin = r.column(node.Pos())
+			}
+			r.children(node, place{depth: at.depth + 1, margin: at.margin, ordered: node.IsOrdered(), quoted: at.quoted, alert: at.alert})
 		case *ast.ListItem:
 			item := at
 			item.item = true
 			r.children(node, item)
 		case *ast.Blockquote:
 			alert := !at.quoted && r.takeAlertMark(node.FirstChild())
-			r.children(node, place{depth: at.depth, quoted: !alert, alert: alert || at.alert})
+			r.children(node, place{depth: at.depth, margin: at.margin, quoted: !alert, alert: alert || at.alert})
 		case *ast.FencedCodeBlock:
 			language := ""
 			if node.Info != nil {
@@ -99,6 +104,11 @@ func (r *pageReader) takeAlertMark(first ast.Node) bool {
 func (r *pageReader) number(offset int) int {
 	r.newlines, r.counted = r.newlines+strings.Count(r.Source[r.counted:offset], "\n"), offset
 	return r.newlines + 1
+}
+
+// column returns the number of bytes between an offset and the start of its line.
+func (r *pageReader) column(offset int) int {
+	return offset - strings.LastIndexByte(r.Source[:offset], '\n') - 1
 }
 
 func (r *pageReader) join(segments []text.Segment) string {
@@ -145,10 +155,10 @@ func (r *pageReader) prose(node ast.Node, heading int, at place) {
 	for source := range strings.SplitSeq(marked, "\n") {
 		i++
 		depth := at.depth
-		if i > 0 && r.Source[segments[i].Start-1] == '\n' && r.Source[segments[i].Start] > ' ' {
+		if i > 0 && depth > 0 && r.column(segments[i].Start) <= at.margin && r.Source[segments[i].Start] > ' ' {
 			depth = 0 // not indented, so its author meant it to be after the list
 		}
-		switch {
+		switch source = undraw(source); {
 		case strings.HasPrefix(source, "[") && definition.MatchString(source):
 			continue
 		case isDelimiterRow(source):
@@ -176,7 +186,7 @@ func (r *pageReader) prose(node ast.Node, heading int, at place) {
 // lazyTail returns the last lines of a quoted paragraph that have no ">" of their own.
 func (r *pageReader) lazyTail(segments []text.Segment) []text.Segment {
 	for i, s := range slices.Backward(segments) {
-		if start := strings.LastIndexByte(r.Source[:s.Start], '\n') + 1; strings.Contains(r.Source[start:s.Start], ">") {
+		if strings.Contains(r.Source[s.Start-r.column(s.Start):s.Start], ">") {
 			return segments[i+1:]
 		}
 	}

@@ -4,14 +4,13 @@ import (
 	"encoding/binary"
 	"regexp"
 	"strings"
-	"unicode"
 	"unicode/utf16"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/charmap"
 )
 
-// decode returns text as UTF-8 with \n for line ends, and with no control or invisible characters.
+// decode returns text as UTF-8 with \n for line ends, and with each character in its usual spelling.
 func decode(text string) (string, error) {
 	if len(text) > MaxBytes {
 		return "", ErrTooLarge
@@ -116,15 +115,13 @@ func visible(text string) string {
 		}
 		i += size
 		switch {
-		case r == '\r' && strings.HasPrefix(text[i:], "\n"):
-		case r == '\r', r == '\u2028', r == '\u2029', r == '\u0085':
+		case r == '\r' && (strings.HasPrefix(text[i:], "\n") || strings.HasPrefix(text[i:], "\r\n")): // Windows may convert a text twice
+		case r == '\r', r == '\v', r == '\u2028', r == '\u2029', r == '\u0085':
 			out = append(out, '\n')
-		case unicode.IsSpace(r):
-			out = append(out, ' ')
-		case '！' <= r && r <= '～':
-			out = append(out, byte(r-'！'+'!'))
-		case !unicode.IsControl(r) && !unicode.Is(unicode.Cf, r) && !unicode.Is(unicode.Variation_Selector, r):
-			out = utf8.AppendRune(out, r)
+		default:
+			if r = respell(r); r >= 0 {
+				out = utf8.AppendRune(out, r)
+			}
 		}
 	}
 	return string(out)

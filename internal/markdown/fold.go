@@ -22,6 +22,9 @@ func AppendFold(key []byte, s string) []byte {
 			key, afterDigit = append(key, byte(r|0x20)), false
 			continue
 		}
+		if r >= utf8.RuneSelf {
+			r = respell(r)
+		}
 		if r == ' ' || !significant(r) {
 			gap = gap || r == ' ' || r == ':' || afterDigit && unicode.Is(unicode.Dash, r)
 			continue
@@ -41,10 +44,10 @@ func AppendFold(key []byte, s string) []byte {
 }
 
 func significant(r rune) bool {
-	if r < 0x80 {
-		return isAlphanumeric(byte(r)) || r > ' ' && r < 0x7f && !strings.ContainsRune("*_`~|:-'\"\\", r)
+	if r < utf8.RuneSelf {
+		return r > ' ' && r < 0x7f && !strings.ContainsRune("*_`~|:-'\"\\", r)
 	}
 	const keycap = '\u20e3'
-	return unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark, unicode.Sc) && r != keycap && !unicode.Is(unicode.Variation_Selector, r) ||
+	return unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark, unicode.Sc) && r != keycap ||
 		r == '≥' || r == '≤' || r == '≠'
 }

@@ -1,9 +1,6 @@
 package markdown
 
-import (
-	"strings"
-	"unicode/utf8"
-)
+import "strings"
 
 // skipBlanks drops spaces, erased markup and one further kind of mark from the start.
 func skipBlanks(marked string, mark byte) string {
@@ -19,6 +16,19 @@ func isRow(marked string, inTable bool) bool {
 
 func isDelimiterRow(marked string) bool {
 	return strings.IndexByte(marked, cellEdge) >= 0 && strings.Trim(marked, "-–—:=+ \t"+string(cellEdge)) == "" && strings.ContainsAny(marked, "-–—=")
+}
+
+// undraw turns a line of a table that a terminal drew into a row. The lines between its rows become empty.
+func undraw(marked string) string {
+	switch {
+	case strings.HasPrefix(marked, "│") && strings.Count(marked, "│") > 2:
+		return strings.ReplaceAll(marked, "│", string(cellEdge))
+	case strings.HasPrefix(marked, "┌─") || strings.HasPrefix(marked, "├─") || strings.HasPrefix(marked, "└─"):
+		if strings.ContainsAny(marked, "┬┼┴") && strings.Trim(marked, "─┌┬┐├┼┤└┴┘ ") == "" {
+			return ""
+		}
+	}
+	return marked
 }
 
 // divider returns what divides a marked line into visible ones. A break in a table's cell divides nothing.
@@ -113,47 +123,6 @@ func (l *Line) fillText(marked string, inTable bool) {
 	if l.Text = strings.Join(l.Cells, " | "); strings.Trim(l.Text, " |") == "" {
 		l.Text = ""
 	}
-}
-
-// takePrefixes reads what goldmark leaves at the start of a line: marks of HTML blocks, a heading with no
-// space after its hashes, a typed bullet and a box.
-func (l *Line) takePrefixes(marked string) string {
-	marked = skipBlanks(marked, foldOpen)
-	switch rest := strings.TrimLeft(marked, "#"); {
-	case marked == "":
-	case marked[0] == summaryOpen:
-		l.Summary, marked = true, marked[1:]
-	case marked[0] > headingOpen && marked[0] <= headingOpen+6:
-		l.Heading, marked = int(marked[0]-headingOpen), marked[1:]
-	case rest != marked && rest != "" && (rest[0] < '0' || rest[0] > '9'):
-		l.Heading, marked = min(6, len(marked)-len(rest)), rest
-	}
-	if marked == "" || marked[0] != '[' && marked[0] < utf8.RuneSelf {
-		return marked
-	}
-	for _, bullet := range []string{"• ", "◦ ", "▪ ", "· ", "– ", "— "} {
-		if rest, ok := strings.CutPrefix(marked, bullet); ok {
-			l.Item, l.Depth, marked = true, max(l.Depth, 1), strings.TrimLeft(rest, " ")
-		}
-	}
-	if l.Heading > 0 {
-		return marked
-	}
-	for _, box := range boxes {
-		if rest, ok := strings.CutPrefix(marked, box.text); ok {
-			l.Box = box.state
-			return rest
-		}
-	}
-	return marked
-}
-
-var boxes = []struct {
-	text  string
-	state Box
-}{
-	{"[ ]", Unticked}, {"[]", Unticked}, {"[  ]", Unticked}, {"☐", Unticked},
-	{"[x]", Ticked}, {"[X]", Ticked}, {"[ x]", Ticked}, {"[x ]", Ticked}, {"[✓]", Ticked}, {"[✔]", Ticked}, {"☑", Ticked},
 }
 
 // makeHeader marks the line above a delimiter row, which need not have pipes at its ends.

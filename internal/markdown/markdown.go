@@ -20,7 +20,7 @@ const (
 // The reasons for refusing a text, each with its fix.
 var (
 	ErrTooLarge    = errors.New("the text is larger than 1 MiB; link to long logs instead of pasting them")
-	ErrBinary      = errors.New("this is binary data, not text; give a Markdown file")
+	ErrBinary      = errors.New("this is binary data, not text; give a Markdown file, saved as UTF-8")
 	ErrTooDeep     = errors.New("lists, quotes or details are nested more than 32 deep; flatten them")
 	ErrTooManyRows = errors.New("a table has more than 2,000 rows; shorten it or link to it")
 )

@@ -178,8 +178,7 @@ func (c *Config) readRules(v value) {
 		fixed[string(info.Rule)] = info.Fixed
 	}
 	for _, entry := range v.entries() {
-		word, _ := entry.scalar()
-		switch level, ok := levels[strings.ToLower(word)]; {
+		switch level, ok := levels[entry.word()]; {
 		case !slices.Contains(names, entry.name):
 			entry.problemf("unknown rule %s; the nearest known rule is %q", quote(entry.name), nearest(entry.name, names))
 		case fixed[entry.name]:

@@ -5,15 +5,17 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+	"golang.org/x/text/unicode/norm"
 )
 
 // Patterns are globs for paths or branches. "*" stays within a folder and "**" crosses folders. A pattern
-// with no wildcard covers the file or folder of that name, and all beneath it.
+// with no wildcard covers the file or folder of that name, and all beneath it. An accent matches however it is composed.
 type Patterns []string
 
 // Match reports whether any pattern covers name.
 func (p Patterns) Match(name string) bool {
-	return slices.ContainsFunc(p, func(pattern string) bool { return covers(pattern, name) })
+	name = norm.NFC.String(name)
+	return slices.ContainsFunc(p, func(pattern string) bool { return covers(norm.NFC.String(pattern), name) })
 }
 
 func covers(pattern, name string) bool {

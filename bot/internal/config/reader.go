@@ -6,9 +6,12 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
 	"github.com/goccy/go-yaml/ast"
+
+	"github.com/qaloop/qaloop/internal/markdown"
 )
 
 // maxValues bounds the work on a file whose aliases multiply its size.
@@ -114,20 +117,25 @@ func (v value) scalar() (string, bool) {
 	}
 }
 
-// unquote drops the curly quotes that word processors and chat programs put in place of straight ones.
+// unquote drops a pair of curly quotes from around a text.
 func unquote(text string) string {
 	text = strings.TrimSpace(text)
-	for _, pair := range [][2]string{{"“", "”"}, {"‘", "’"}} {
-		if strings.HasPrefix(text, pair[0]) && strings.HasSuffix(text, pair[1]) {
-			return strings.TrimSuffix(strings.TrimPrefix(text, pair[0]), pair[1])
-		}
+	first, opening := utf8.DecodeRuneInString(text)
+	last, closing := utf8.DecodeLastRuneInString(text[opening:])
+	if strings.ContainsRune(curlyQuotes, first) && strings.ContainsRune(curlyQuotes, last) {
+		return strings.TrimSpace(text[opening : len(text)-closing])
 	}
 	return text
 }
 
-func (v value) integer() (int, bool) {
+// word returns a value that is one of a few words or a number, in its usual spelling.
+func (v value) word() string {
 	text, _ := v.scalar()
-	n, err := strconv.Atoi(strings.TrimSuffix(text, ".0"))
+	return strings.ToLower(markdown.Respell(text))
+}
+
+func (v value) integer() (int, bool) {
+	n, err := strconv.Atoi(strings.TrimSuffix(v.word(), ".0"))
 	return n, err == nil
 }
 
@@ -158,6 +166,10 @@ type entry struct {
 // entries returns a mapping's entries. Their paths do not yet hold their names, which could be anything.
 func (v value) entries() []entry {
 	mapping, ok := v.node.(*ast.MappingNode)
+	if text, _ := v.scalar(); strings.Contains(text, "：") {
+		v.problemf("found %s; %s", quote(text), plainColon)
+		return nil
+	}
 	if !ok {
 		v.wrong(`"key: value" lines, with a space after each colon`)
 		return nil
@@ -194,6 +206,8 @@ func (v value) section(keys []key) {
 	}
 	for _, e := range v.entries() {
 		switch i := slices.IndexFunc(keys, func(k key) bool { return k.name == e.name }); {
+		case i < 0 && e.node == nil && strings.IndexAny(e.name, "0123456789") == 0:
+			e.problemf("%s is cut off from its number by a comma; put the whole value in quotes, or write a decimal point", quote(e.name))
 		case i < 0:
 			e.problemf("unknown key %s; %s", quote(e.name), v.suggest(e.name, keys))
 		case e.node == nil:

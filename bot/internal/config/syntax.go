@@ -44,7 +44,19 @@ func parseYAML(data []byte) (ast.Node, *Problem) {
 	return file.Docs[0].Body, nil
 }
 
-var plainSpace = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ", "\u202f", " ", "\u3000", " ", "\u200b", "", "\ufeff", "")
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+// plainSpace makes every kind of space a plain one, and drops what pasting leaves behind unseen.
+// Joiners and variation selectors stay, since a label's emoji may need them.
+func plainSpace(r rune) rune {
+	switch {
+	case unicode.Is(unicode.Zs, r):
+		return ' '
+	case r == '\u00ad', r == '\u200b', r == '\u2060', r == '\ufeff', unicode.Is(unicode.Bidi_Control, r):
+		return -1
+	}
+	return r
+}
 
 // decode returns the file as UTF-8 with plain spaces and line ends, however an editor saved it.
 func decode(data []byte) (string, *Problem) {
@@ -55,15 +67,15 @@ func decode(data []byte) (string, *Problem) {
 	if err != nil {
 		return "", problemf(1, "the file is not text; save it as UTF-8")
 	}
-	source := plainSpace.Replace(string(data))
+	source := lineEnds.Replace(string(data))
 	for i, line := range strings.Split(source, "\n") {
 		// An accent in a legacy encoding does no harm in a comment.
-		code, _, _ := strings.Cut(" "+line, " #")
-		if !utf8.ValidString(code) || strings.ContainsFunc(line, func(r rune) bool { return unicode.IsControl(r) && r != '\t' }) {
+		code, _, _ := strings.Cut(" "+strings.Map(plainSpace, line), " #")
+		if !utf8.ValidString(line) && strings.ContainsRune(code, utf8.RuneError) || strings.ContainsFunc(line, func(r rune) bool { return unicode.IsControl(r) && r != '\t' }) {
 			return "", problemf(i+1, "this line is not UTF-8 text; save the file as UTF-8")
 		}
 	}
-	return strings.ToValidUTF8(source, "\uFFFD"), nil
+	return strings.Map(plainSpace, source), nil
 }
 
 // content returns the tokens of the one document, without its markers, around which the parser can lose
@@ -112,6 +124,16 @@ func content(tokens token.Tokens) (token.Tokens, *Problem) {
 const (
 	quoteBot     = `put the bot's name in quotes, as in ["name[bot]"]`
 	quotePattern = `put a pattern that starts with * in quotes, as in "**/*.md"`
+
+	plainColon     = `write ": " in place of the full-width colon`
+	plainDash      = `begin each entry of a list with a plain "-" and a space`
+	straightQuotes = `write straight quotes (") in place of the curly ones`
+)
+
+// What word processors and chat programs put in place of a list's dash, and of quotes.
+const (
+	bullets     = "–—−‐‑•●・"
+	curlyQuotes = "“”„‘’‚«»"
 )
 
 // hints name the usual causes of a syntax error, by the look of its line.
@@ -120,6 +142,9 @@ var hints = []struct {
 	fix  string
 }{
 	{regexp.MustCompile(`^ *\t`), "indent with spaces, not tabs"},
+	{regexp.MustCompile(`^[\s-]*\w+：`), plainColon},
+	{regexp.MustCompile(`^\s*[` + bullets + `]\s`), plainDash},
+	{regexp.MustCompile(`[\s\[,][` + curlyQuotes + `]`), straightQuotes},
 	{regexp.MustCompile(`(^|[\s\[,])@`), `put a name that starts with @ in quotes, as in "@org/team"`},
 	{regexp.MustCompile(`[\[,]\s*[\w-]+\[bot\]`), quoteBot},
 	{regexp.MustCompile(`[\s\[,]\*`), quotePattern},

@@ -11,6 +11,9 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/goccy/go-yaml/token"
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/qaloop/qaloop/internal/markdown"
 )
 
 func number(into *int, most int) func(value) {
@@ -32,8 +35,7 @@ func boolean(into *bool) func(value) {
 // booleanOr reads true or false, and leaves anything else to otherwise.
 func booleanOr(into *bool, otherwise func(value)) func(value) {
 	return func(v value) {
-		word, _ := v.scalar()
-		truth, ok := truths[strings.ToLower(word)]
+		truth, ok := truths[v.word()]
 		if !ok {
 			otherwise(v)
 		}
@@ -43,8 +45,7 @@ func booleanOr(into *bool, otherwise func(value)) func(value) {
 
 func choice[S ~string](into *S, choices ...S) func(value) {
 	return func(v value) {
-		word, _ := v.scalar()
-		if *into = S(strings.ToLower(word)); !slices.Contains(choices, *into) {
+		if *into = S(v.word()); !slices.Contains(choices, *into) {
 			v.wrong(alternatives(choices))
 		}
 	}
@@ -77,6 +78,10 @@ func list[L ~[]string](into *L, clean func(string) (string, error)) func(value) 
 			if text(&line)(item); len(v.problems) > known {
 				continue
 			}
+			if fix := mistyped(line, item); fix != "" {
+				item.problemf("found %s; %s", quote(line), fix)
+				continue
+			}
 			for _, word := range split(line, item) {
 				if cleaned, err := clean(word); err != nil {
 					item.problemf("%s %v", quote(word), err)
@@ -88,13 +93,30 @@ func list[L ~[]string](into *L, clean func(string) (string, error)) func(value) 
 	}
 }
 
+var (
+	typedBullet = regexp.MustCompile(`^[` + bullets + `] |^-\S.* -\S`)
+	openQuote   = regexp.MustCompile(`^[` + curlyQuotes + `][^` + curlyQuotes + `]*$`)
+)
+
+// mistyped returns the fix for an unquoted entry that YAML has read otherwise than it looks, or "".
+func mistyped(line string, v value) string {
+	switch {
+	case v.node.GetToken().Type != token.StringType:
+	case typedBullet.MatchString(line):
+		return plainDash
+	case openQuote.MatchString(line):
+		return straightQuotes
+	}
+	return ""
+}
+
 // split reads an unquoted "a, b" as the list that was meant. Taken as one name it would never match.
 func split(line string, v value) []string {
 	if v.node.GetToken().Type != token.StringType || strings.Contains(line, "{") {
 		return []string{line}
 	}
 	var words []string
-	for word := range strings.SplitSeq(line, ",") {
+	for word := range strings.FieldsFuncSeq(line, func(r rune) bool { return strings.ContainsRune(",，、\u060c", r) }) {
 		if word = unquote(word); word != "" {
 			words = append(words, word)
 		}
@@ -123,7 +145,7 @@ func Account(name string) (string, error) { return account(people | bots | teams
 
 func account(allowed kinds) func(string) (string, error) {
 	return func(name string) (string, error) {
-		name = strings.TrimPrefix(name, "@")
+		name = strings.TrimPrefix(markdown.Respell(name), "@")
 		switch bot := botForm.FindStringSubmatch(name); {
 		case loginForm.MatchString(name):
 			return name, nil
@@ -148,7 +170,7 @@ func label(name string) (string, error) {
 	if name == "" || utf8.RuneCountInString(name) > 50 {
 		return "", errors.New("is not a label; write 1 to 50 characters")
 	}
-	return name, nil
+	return norm.NFC.String(name), nil
 }
 
 // heading cleans the words that introduce a document.
