@@ -88,7 +88,8 @@ func (c Chain) Allows(from, to string) bool {
 
 // readChain returns the standard chain that a handoff names, if it names one.
 func readChain(lines []*line) string {
-	named := strings.TrimSuffix(strings.TrimPrefix(split(fieldValue(lines, chainLabels)).FromWord().Clause().Key(), "the "), " chain")
+	value := strings.ReplaceAll(fieldValue(lines, chainLabels), "–", "-")
+	named := strings.TrimSuffix(strings.TrimPrefix(split(value).FromWord().Clause().Key(), "the "), " chain")
 	for _, c := range chains {
 		if named != "" && sameAgent(c.Name, named) {
 			return c.Name

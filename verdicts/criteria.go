@@ -174,7 +174,7 @@ func (r row) measured() string {
 
 // compare holds the row against a threshold, and returns the text that it compared.
 func (r row) compare(text string) (Comparison, string) {
-	t, err := threshold.Parse(text)
+	t, err := threshold.Parse(markdown.Respell(text))
 	if err != nil {
 		return NotCompared, ""
 	}
@@ -210,6 +210,8 @@ func (r *row) judge() (fault string) {
 		case o.result == "" && slices.ContainsFunc(t, hasDigit) && !failures.In(t) && !hasMark(t, words.Cross):
 			// A value in the Result column.
 			stated = stated || hasMark(t, words.Tick) || checkWords.read(t[len(t)-1:]).result == Pass || t.At(len(t)-1) == ")" && checkWords.read(t[max(0, len(t)-2):]).result == Pass
+		case o.doubt == lookAlikes:
+			return fmt.Sprintf("%s is marked %s, which does not count, since %s; type it again", quote(r.Name), quote(cell), o.doubt)
 		case isNothing(cell) && o.result == "" && len(t.FromWord()) == 0:
 			return fmt.Sprintf("%s has no result; measure it, and write PASS or FAIL", quote(r.Name))
 		default:
@@ -218,7 +220,7 @@ func (r *row) judge() (fault string) {
 	}
 	switch {
 	case r.Comparison == Missed:
-		return fmt.Sprintf("%s misses its threshold %s with %s; meet it, and post the gate again", quote(r.Name), quote(r.Threshold), quote(compared))
+		return fmt.Sprintf("%s misses its threshold %s with %s; meet it, and post the gate again", quote(r.Name), quote(r.Threshold), quoteValue(compared, r.Threshold))
 	case r.measured() == "" && isBlank(r.Evidence):
 		return fmt.Sprintf("%s has no evidence; add a measured value or a link", quote(r.Name))
 	case !stated && r.Comparison != Met:
@@ -228,12 +230,20 @@ func (r *row) judge() (fault string) {
 	return ""
 }
 
+// quoteValue shows a value that misses a threshold, and says how a number in either was read if that is open to doubt.
+func quoteValue(value, limit string) string {
+	if written, read := threshold.Doubtful(value + "; " + limit); written != "" {
+		return fmt.Sprintf("%s (%s is read as %s)", quote(value), written, read)
+	}
+	return quote(value)
+}
+
 // Validate reports whether values can be compared with the requirement's threshold. It need not have one.
 func (r Requirement) Validate() error {
 	if r.Threshold == "" {
 		return nil
 	}
-	if _, err := threshold.Parse(r.Threshold); err != nil {
+	if _, err := threshold.Parse(markdown.Respell(r.Threshold)); err != nil {
 		return fmt.Errorf("threshold %s cannot be compared: %w", quote(r.Threshold), err)
 	}
 	return nil
@@ -256,7 +266,7 @@ func (r Requirement) hold(rows []row, gateLine int) []fault {
 			continue
 		case Missed:
 			row.Comparison = Missed
-			faults = append(faults, fault{row.Line, fmt.Sprintf("%s misses the threshold %s of gate.criteria with %s; meet it, and post the gate again", quote(row.Name), quote(r.Threshold), quote(value))})
+			faults = append(faults, fault{row.Line, fmt.Sprintf("%s misses the threshold %s of gate.criteria with %s; meet it, and post the gate again", quote(row.Name), quote(r.Threshold), quoteValue(value, r.Threshold))})
 		case NotCompared:
 			faults = append(faults, fault{row.Line, fmt.Sprintf("%s has no value that can be compared with the threshold %s of gate.criteria; give one number, with its unit, in a Measured column", quote(row.Name), quote(r.Threshold))})
 		}

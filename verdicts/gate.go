@@ -106,7 +106,9 @@ func (r *reader) gateFaults(title *line, rows []row, stated statement) []fault {
 	for _, requirement := range r.options.Criteria {
 		faults = append(faults, requirement.hold(rows, title.Number)...)
 	}
-	if stated.result != "" && stated.result != Pass {
+	if stated.doubt == lookAlikes {
+		faults = append(faults, fault{stated.Number, fmt.Sprintf("its own result %s does not count, since %s; type it again", quote(stated.said), stated.doubt)})
+	} else if stated.result != "" && stated.result != Pass {
 		faults = append(faults, fault{stated.Number, fmt.Sprintf("its own result is %s; post it again as PASSED when every criterion is met", quote(stated.said))})
 	}
 	return faults

@@ -52,7 +52,7 @@ func planMarker(l *line) string {
 	if word != "parallel" && word != "sequential" || l.past || l.StartsInCode {
 		return ""
 	}
-	if hasMark(t[:len(t)-len(rest)], "[") && (rest[0].Upper || len(rest) == 2) || rest[0].Upper && len(rest) <= 2 && !rest.IsWord(1) {
+	if hasMark(t[:len(t)-len(rest)], "[") && (rest[0].Upper || rest.At(len(rest)-1) == "]") || rest[0].Upper && len(rest) <= 2 && !rest.IsWord(1) {
 		return word
 	}
 	return ""
@@ -219,9 +219,9 @@ func readPlan(lines []*line, h *Handoff) {
 }
 
 var (
-	remarks = regexp.MustCompile(`\([^)]*\)?| [—–-] [^→>]*$|: [^→>]*$`)
+	remarks = regexp.MustCompile(`\([^)]*\)?|(?: [–-]+ |—)[^→>]*$|: [^→>]*$`)
 	arrows  = regexp.MustCompile(`→|-+>|=>|⇒|➜|\bthen\b`)
-	lists   = regexp.MustCompile(`[,;+&]| and `)
+	lists   = regexp.MustCompile(`[,;+&、\x{060c}]| and `)
 )
 
 // agentsIn reads "a, b" as agents that start now, and "a → b" as a sequence that starts with its first.
@@ -237,7 +237,7 @@ func agentsIn(text string) (now, sequence []string) {
 		}
 		return all
 	}
-	if text = shorten(text, longestText); !strings.ContainsAny(text, " ,;+&>(→⇒➜") {
+	if text = shorten(text, longestText); !strings.ContainsAny(text, " ,;+&>(→⇒➜、\u060c") {
 		return names([]string{text}), nil
 	}
 	text = remarks.ReplaceAllString(text, "")
@@ -252,10 +252,10 @@ func agentName(text string) string {
 	if isNothing(strings.TrimSpace(text)) {
 		return ""
 	}
-	if text = shorten(text, longestText); strings.ContainsAny(text, " (") {
+	if text = shorten(text, longestText); strings.ContainsAny(text, " (—") {
 		text = remarks.ReplaceAllString(text, "")
 	}
-	name := strings.TrimFunc(text, isMark)
+	name := strings.ReplaceAll(strings.TrimFunc(text, isMark), "–", "-")
 	if strings.HasSuffix(name, "[bot") {
 		name += "]"
 	}

@@ -1,11 +1,13 @@
 package verdicts
 
 import (
+	"math/big"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/qaloop/qaloop/verdicts/internal/threshold"
 	"github.com/qaloop/qaloop/verdicts/internal/words"
 )
 
@@ -79,7 +81,7 @@ func attemptNumber(text string) int {
 
 var (
 	costLabels = words.NewSet("cost, total cost, cost usd")
-	dollars    = regexp.MustCompile(`(?i)^[~≈ ]*(?:(?:us)?\$|usd)? ?(\d{1,3}(?:,\d{3}){1,2}|\d{1,9})(?:[.,](\d+))? ?(?:usd|\$)?(?:$|[ ,;(]|\.$)`)
+	dollars    = regexp.MustCompile(`(?i)^[~≈ ]*(?:(?:us)?\$|usd)? ?((?:\d{1,3}(?:[,. ]\d{3}){1,2}|\d{1,9})(?:[.,]\d{1,30})?) ?(?:usd|\$)?(?:$|[ ,;(]|\.$)`)
 )
 
 // readCost reads a field such as "Cost: $0.42", in millionths of a dollar.
@@ -92,13 +94,9 @@ func readCost(lines []*line) int64 {
 	if m == nil || len(m[0]) < len(value) && !strings.Contains(m[0], "$") && !strings.Contains(strings.ToLower(m[0]), "usd") {
 		return 0
 	}
-	whole, fraction := strings.ReplaceAll(m[1], ",", ""), m[2]
-	if whole[0] == '0' && fraction == "" {
-		whole, fraction, _ = strings.Cut(m[1], ",")
-	}
-	cost, err := strconv.ParseInt(whole+(fraction + "000000")[:6], 10, 64)
-	if err != nil {
+	cost := threshold.Number(m[1])
+	if cost == nil {
 		return 0
 	}
-	return cost
+	return new(big.Int).Quo(new(big.Int).Mul(cost.Num(), big.NewInt(1e6)), cost.Denom()).Int64()
 }

@@ -147,7 +147,7 @@ func joinedFields(source *markdown.Line) []markdown.Line {
 		return nil
 	}
 	parts := strings.Split(bullets.Replace(source.Text), " | ")
-	if len(parts) < 2 || slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(part, ": ") }) {
+	if len(parts) < 2 || slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(part, ": ") && !isTightField(part) }) {
 		return nil
 	}
 	fields := make([]markdown.Line, len(parts))
@@ -328,7 +328,15 @@ func body(lines []*line, i int) []*line {
 func (l *line) isField() bool {
 	end := l.labelEnd
 	return l.label != "" && l.Cells == nil && strings.Count(l.label, " ") < 3 && !l.StartsInCode &&
-		(l.Bold != "" || l.head.At(end) == ":" && (l.value == "" || l.Text[l.head[end].End] == ' '))
+		(l.Bold != "" || l.head.At(end) == ":" && (l.value == "" || l.Text[l.head[end].End] == ' ' || isTightField(l.Text)))
+}
+
+// isTightField reports whether a text is a field with no space after its colon, as is usual with a full-width one.
+// A capital tells "Carry:the handlers" from "See check:audit", and from an address or a line of a file.
+func isTightField(text string) bool {
+	label, value, _ := strings.Cut(text, ":")
+	last := label[strings.LastIndexByte(label, ' ')+1:]
+	return len(last) > 1 && 'A' <= last[0] && last[0] <= 'Z' && !strings.ContainsAny(label, "./") && value != "" && value[0] != ':' && value[0] != '/'
 }
 
 const longestText = 2000

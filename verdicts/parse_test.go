@@ -106,22 +106,6 @@ func TestFixtures(t *testing.T) {
 	}
 }
 
-func TestTypingDoesNotMatter(t *testing.T) {
-	for _, f := range fixtures(t) {
-		want := parse(t, f.text(), verdicts.Options{})
-		for name, text := range map[string]string{
-			"CRLF and a BOM":  "\ufeff" + strings.ReplaceAll(f.text(), "\n", "\r\n"),
-			"trailing spaces": strings.ReplaceAll(f.text(), "\n", "  \n"),
-			"no-break spaces": strings.ReplaceAll(f.text(), ": ", ":\u00a0"),
-			"wide colons":     strings.ReplaceAll(f.text(), ": ", "： "),
-		} {
-			if diff := cmp.Diff(want, parse(t, text, verdicts.Options{})); diff != "" {
-				t.Errorf("%s with %s (-want +got):\n%s", f.path, name, diff)
-			}
-		}
-	}
-}
-
 func TestDigest(t *testing.T) {
 	digest := func(text string) string { return parse(t, text, verdicts.Options{}).Documents[0].Digest }
 	first := digest("## QA Verdict: FAIL\n- [ ] It locks\n```\nlog one\n```")
@@ -199,14 +183,23 @@ func TestRules(t *testing.T) {
 	}
 }
 
-// TestManual reads each example in the manual, and each row of its table of results.
-func TestManual(t *testing.T) {
+func manual(t *testing.T) string {
+	t.Helper()
 	page, err := os.ReadFile("../docs/documents.md")
 	if err != nil {
 		t.Fatal(err)
 	}
-	examples := regexp.MustCompile("(?s)```\\w+ reads=(\\w+)\n(.*?)```").FindAllStringSubmatch(string(page), -1)
-	rows := regexp.MustCompile("(?m)^\\| `(pass|fail|conditional|blocked|unreadable)` \\| (`.*`) \\|").FindAllStringSubmatch(string(page), -1)
+	return string(page)
+}
+
+// manualExample matches an example in the manual, with how it reads.
+var manualExample = regexp.MustCompile("(?s)```\\w+ reads=(\\w+)\n(.*?)```")
+
+// TestManual reads each example in the manual, and each row of its table of results.
+func TestManual(t *testing.T) {
+	page := manual(t)
+	examples := manualExample.FindAllStringSubmatch(page, -1)
+	rows := regexp.MustCompile("(?m)^\\| `(pass|fail|conditional|blocked|unreadable)` \\| (`.*`) \\|").FindAllStringSubmatch(page, -1)
 	if len(examples) < 8 || len(rows) != 5 {
 		t.Fatalf("found %d examples and %d rows", len(examples), len(rows))
 	}

@@ -47,7 +47,7 @@ func mayNameFile(text string, listed bool) bool {
 
 // cleanPath takes the punctuation and line numbers from around a word.
 func cleanPath(word string) string {
-	word = strings.TrimLeftFunc(word, isOpeningQuote)
+	word = strings.TrimLeftFunc(word, isQuote)
 	if !strings.Contains(word, ")/") {
 		word = strings.TrimLeft(word, "(")
 	}
@@ -58,8 +58,8 @@ func cleanPath(word string) string {
 	return strings.TrimPrefix(strings.ReplaceAll(word, `\`, "/"), "./")
 }
 
-func isOpeningQuote(r rune) bool { return r == '"' || r == '\'' || r == '“' || r == '‘' }
-func endsClause(r rune) bool     { return isMark(r) && strings.ContainsRune(`.,;:)"'”’`, r) }
+func isQuote(r rune) bool    { return unicode.Is(unicode.Quotation_Mark, r) }
+func endsClause(r rune) bool { return isMark(r) && (strings.ContainsRune(".,;:)。", r) || isQuote(r)) }
 
 func isFile(p string, listed bool) bool {
 	const longest = 300
@@ -159,11 +159,11 @@ var (
 	// pathRemark is what follows a path: text in brackets, or all after a dash, a colon or a cell's edge.
 	pathRemark = regexp.MustCompile(` \([^)]*\)?|( [—–#|-]+ |—|: ).*`)
 	listItem   = regexp.MustCompile(`(\{[^}]*\}|[^,;])+`)
-	listJoints = strings.NewReplacer(" and ", ",", " → ", ",", " -> ", ",")
+	listJoints = strings.NewReplacer(" and ", ",", " → ", ",", " -> ", ",", "、", ",", "\u060c", ",")
 )
 
 func listItems(text string) []string {
-	if !strings.ContainsAny(text, " ,;") && !strings.Contains(text, "—") {
+	if !strings.ContainsAny(text, " ,;—、\u060c") {
 		return []string{text}
 	}
 	return splitItems(pathRemark.ReplaceAllString(withoutVerb(text), ""))

@@ -19,6 +19,8 @@ type outcome struct {
 	doubt string
 }
 
+const lookAlikes = "it has look-alike letters from another alphabet"
+
 // A vocabulary holds the phrases for each result.
 type vocabulary struct {
 	pass, fail, conditional, blocked, undecided words.Set
@@ -144,7 +146,7 @@ func (v vocabulary) read(t words.Tokens) outcome {
 	case result != Pass:
 		return outcome{result: result, loose: runsOn && !rest[0].Upper && n == 1}
 	case slices.ContainsFunc(rest[:n], func(t words.Token) bool { return t.Disguised }):
-		return outcome{result: Unreadable, doubt: "it has look-alike letters from another alphabet"}
+		return outcome{result: Unreadable, doubt: lookAlikes}
 	case crossed || tail.At(0) == words.Cross:
 		return outcome{result: Unreadable, doubt: "it has a cross beside a pass"}
 	case hasMark(marks, "~"), hasMark(marks, "!"):

@@ -27,7 +27,7 @@ func announcesFailure(l *line, i int) bool {
 func endsResult(tail words.Tokens) bool { return !tail.IsWord(0) || sequels.Begins(tail) }
 
 // qaSentence matches the end of a sentence, where the next begins with QA.
-var qaSentence = regexp.MustCompile(`[.!?] ([^\w"'“‘(]{0,4}(?i:final |overall )?(?:QA|qa)\b)`)
+var qaSentence = regexp.MustCompile(`(?:[.!?] |。 ?)([^\w"'“‘(]{0,4}(?i:final |overall )?(?:QA|qa)\b)`)
 
 // laterSentence reads a verdict that begins a later sentence of a line, as in "Done testing. QA Verdict: FAIL".
 func (r *reader) laterSentence(l *line) statement {

@@ -125,7 +125,7 @@ func mayState(l *line) bool {
 		return l.label != "" && (!l.Header || columnOf(l.value) == otherColumn || verdictWords.read(split(l.value)).result != "")
 	}
 	first, _ := utf8.DecodeRuneInString(l.Text)
-	return l.Box == markdown.NoBox && (l.isTitle() || !l.StartsInCode && !unicode.Is(unicode.Quotation_Mark, first))
+	return l.Box == markdown.NoBox && (l.isTitle() || !l.StartsInCode && !isQuote(first))
 }
 
 func (r *reader) readDeclaredWord(s *statement) {

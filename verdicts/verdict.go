@@ -271,6 +271,20 @@ func (r *reader) explainSilence(d *draft) {
 			return
 		}
 	}
+	if i := slices.IndexFunc(d.lines, hasUnknownLabel); i >= 0 {
+		l := d.lines[i]
+		r.flag(l.Number, RuleNearMiss, "%s is not read as a verdict, since its label is not known; write \"QA Verdict: ...\", or add its label to verdicts.labels", quote(l.Text))
+	}
+}
+
+// hasUnknownLabel reports whether a line is like "QA Ergebnis: FAIL", a verdict in all but one word or mark.
+func hasUnknownLabel(l *line) bool {
+	t := l.head.FromWord()
+	if t.At(0) != "qa" || !t.IsWord(1) || !t.Is(2, ":", ";") || l.past || l.isEntry() || l.isTitle() || !mayState(l) || notReports.Begins(t[1:]) || t.At(2) == ":" && qaNouns.Begins(t[1:]) {
+		return false
+	}
+	o := verdictWords.read(t[3:])
+	return (o.result == Pass || o.result == Fail) && !o.loose && t[3:].FromWord().IsWord(0) && t[3:].FromWord()[0].Upper
 }
 
 // judge returns the result that the statements give together.

@@ -3,7 +3,6 @@ package threshold
 import (
 	"math/big"
 	"regexp"
-	"strconv"
 	"strings"
 	"unicode"
 )
@@ -33,6 +32,7 @@ var units = func() map[string]unit {
 		}
 	}
 	add("% percent pct", percent, 1, 1, 0)
+	add("permille", percent, 1, 10, 0)
 	add("k", count, 1000, 1, 0)
 	add("ns nanoseconds", duration, 1, 1e9, 0)
 	add("us µs μs microseconds", duration, 1, 1e6, 0)
@@ -73,7 +73,7 @@ func (q quantity) times(n *big.Rat, kilo int64) *big.Rat {
 
 var (
 	spellings = strings.NewReplacer("≥", ">=", "⩾", ">=", "≧", ">=", "=>", ">=", "≤", "<=", "⩽", "<=", "≦", "<=", "=<", "<=",
-		"−", "-", "–", "-", "≈", "~", "$", "", "€", "", "£", "")
+		"−", "-", "–", "-", "’", "'", "‰", " permille", "﹥", ">", "﹤", "<", "≈", "~", "$", "", "€", "", "£", "")
 	// identifier matches what has digits and is no quantity: addresses, references, paths, dates, times and versions.
 	identifier = regexp.MustCompile(`\S*://\S*|\b(check|file):\S+|\S*[a-z_]/\S*\d\S*|\d+[-/]\d\d?[-/]\d\S*|\d+:\d\d\S*|\b\d+\.\d+\.\d{1,2}\b`)
 	numberWord = regexp.MustCompile(`(?:#|\b(?:run|build|job|pr|issue|ticket|line|step|version|id|phase|round|attempt|commit|port|section|page|row|see)) ?$`)
@@ -130,7 +130,7 @@ func readQuantity(text string, i int) (q quantity, end int) {
 		return q, end
 	}
 	rest := strings.TrimLeft(text[end:], " ")
-	for _, joint := range []string{"/", "of ", "out of ", "-", "to ", "..", "and ", ""} {
+	for _, joint := range []string{"/", "of ", "out of ", "-", "—", "〜", "to ", "..", "and ", ""} {
 		after, ok := strings.CutPrefix(rest, joint)
 		if after = strings.TrimLeft(after, " "); !ok || !isDigit(at(after, 0)) {
 			continue
@@ -165,7 +165,8 @@ func readScalar(text string, i int) (q quantity, end int) {
 	for isDigit(at(text, end)) || strings.IndexByte(".,", at(text, end)) >= 0 && isDigit(at(text, end+1)) || spacedGroup(text, i, end) {
 		end++
 	}
-	q = quantity{number: parseNumber(text[i:end]), unit: unit{scale: one}}
+	digits := text[i:end]
+	q = quantity{number: Number(digits), unit: unit{scale: one}}
 	rest := strings.TrimPrefix(text[end:], " ")
 	name := rest[:len(rest)-len(strings.TrimLeftFunc(rest, unicode.IsLetter))]
 	if strings.HasPrefix(rest, "%") {
@@ -180,36 +181,15 @@ func readScalar(text string, i int) (q quantity, end int) {
 			end++
 		}
 	case known:
-		q.unit, end = u, nameEnd
+		if q.unit, end = u, nameEnd; u.dimension == percent && twoWays.MatchString(digits) {
+			q.number = Number(strings.Replace(digits, ",", ".", 1)) // no share runs into the thousands
+		}
 	}
 	return q, end
 }
 
-// spacedGroup reports whether a space or an apostrophe at end sets off thousands, as in "1 200".
+// spacedGroup reports whether a space, an apostrophe or an underscore at end sets off thousands, as in "1 200".
 func spacedGroup(text string, start, end int) bool {
-	return end < len(text) && (text[end] == ' ' || text[end] == '\'') && !strings.ContainsAny(text[start:end], ".,") && !inName(at(text, start-1)) &&
+	return end < len(text) && strings.IndexByte(" '_", text[end]) >= 0 && !strings.ContainsAny(text[start:end], ".,") && !inName(at(text, start-1)) &&
 		isDigit(at(text, end+1)) && isDigit(at(text, end+2)) && isDigit(at(text, end+3)) && !isDigit(at(text, end+4)) && (end-start <= 3 || !isDigit(text[end-4]))
-}
-
-var (
-	commaGroups = regexp.MustCompile(`^[1-9]\d{0,2}(,\d{3})+(\.\d+)?$`)
-	pointGroups = regexp.MustCompile(`^[1-9]\d{0,2}((\.\d{3})+,\d+|(\.\d{3}){2,})$`)
-	spaces      = strings.NewReplacer(" ", "", "'", "")
-)
-
-// parseNumber takes a comma before three digits to set off thousands, and any other as a decimal comma.
-func parseNumber(digits string) *big.Rat {
-	if n, err := strconv.ParseInt(digits, 10, 64); err == nil {
-		return new(big.Rat).SetInt64(n)
-	}
-	digits = spaces.Replace(digits)
-	switch {
-	case commaGroups.MatchString(digits):
-		digits = strings.ReplaceAll(digits, ",", "")
-	case pointGroups.MatchString(digits):
-		digits = strings.ReplaceAll(digits, ".", "")
-	}
-	whole, fraction, _ := strings.Cut(strings.Replace(digits, ",", ".", 1), ".")
-	number, _ := new(big.Rat).SetString("0" + whole + "." + fraction + "0")
-	return number
 }

@@ -8,6 +8,8 @@ import (
 	"math/big"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/qaloop/qaloop/verdicts/internal/words"
 )
@@ -73,6 +75,7 @@ func (q quantity) relation() relation {
 // A Threshold is the range in which a value must lie.
 type Threshold struct {
 	quantity
+	text     string
 	relation relation
 	// spelled marks one that is a word, such as "none". It says nothing about a value in other terms.
 	spelled bool
@@ -95,7 +98,7 @@ func Parse(text string) (Threshold, error) {
 	if len(all) != 1 {
 		return Threshold{}, errors.New("it needs exactly one number or range, such as >= 80% or 100-200 ms")
 	}
-	t := Threshold{all[0], all[0].relation(), spelled}
+	t := Threshold{all[0], text, all[0].relation(), spelled}
 	if t.relation == unstated && (t.upTo != nil || t.number.Sign() == 0 || t.isWhole()) {
 		t.relation = exactly
 	}
@@ -187,11 +190,22 @@ func shareWord(a, b words.Tokens) bool {
 	})
 }
 
-// compareAny compares the one number of text that is in the threshold's terms, if there is just one.
+// compareAny is compareOne, mindful that beside a decimal comma 1,250 and 1.250 may each mean the other.
 func (t Threshold) compareAny(text string, relevant func(quantity) bool) Outcome {
 	if len(text) > longest {
 		return Uncertain
 	}
+	outcome := t.compareOne(text, relevant)
+	if hasDecimalComma(t.text) || hasDecimalComma(text) {
+		if other, err := Parse(otherWay(t.text)); err != nil || other.compareOne(otherWay(text), relevant) != outcome {
+			return Uncertain
+		}
+	}
+	return outcome
+}
+
+// compareOne compares the one number of text that is in the threshold's terms, if there is just one.
+func (t Threshold) compareOne(text string, relevant func(quantity) bool) Outcome {
 	all := quantities(text)
 	several := len(all) > 1
 	all = prefer(all, func(q quantity) bool { return t.unit.dimension != count && q.unit.dimension == t.unit.dimension })
@@ -264,12 +278,15 @@ func (t Threshold) readings(value quantity) []reading {
 	return all
 }
 
-// differentUnits reports whether two numbers have units that this package does not know, such as Hz and kHz, and that differ.
+// differentUnits reports whether two numbers have units that this package does not know, such as Hz and kHz or с and мс, and that differ.
 func differentUnits(a, b string) bool {
 	first := func(after string) string {
 		name, _, _ := strings.Cut(strings.TrimSpace(after), " ")
 		if name = strings.TrimRight(name, ".,;)"); strings.Contains(name, "/") || strings.HasSuffix(name, "hz") || strings.HasSuffix(name, "ps") || strings.HasSuffix(name, "pm") {
 			return name
+		}
+		if letters := utf8.RuneCountInString(name); letters <= 3 && 2*letters <= len(name) && !strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) }) {
+			return name // a short word in another script
 		}
 		return ""
 	}

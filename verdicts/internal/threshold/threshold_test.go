@@ -45,6 +45,14 @@ func TestCompare(t *testing.T) {
 	})
 }
 
+func TestNumbersOfOtherCountries(t *testing.T) {
+	run(t, threshold.Threshold.Compare, []comparison{
+		{"≥ 99.9%", "99,850%", missed}, {"≥ 99,990 %", "99,995 %", met}, {"< 1,5 s", "1,250 s", uncertain}, {"< 2,5 ms", "1.250 ms", uncertain}, {"< 1,5 s", "2.250 s", missed},
+		{"< 1,5 s", "1,75 s", missed}, {"< 500 ms", "1’200 ms", missed}, {"< 500 ms", "1_200 ms", missed}, {"< 200000", "12,00,000", missed}, {"< 1%", "5‰", met},
+		{"100—200 ms", "250 ms", missed}, {"100〜200 ms", "150 ms", met}, {"< 200 мс", "2 с", uncertain}, {"< 200 мс", "250 мс", missed}, {"< 5 ошибок", "7 ошибки", missed},
+	})
+}
+
 func TestCompareProse(t *testing.T) {
 	run(t, func(limit threshold.Threshold, value string) threshold.Outcome {
 		return limit.CompareProse(value, "Open bugs")

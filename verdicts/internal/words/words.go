@@ -82,7 +82,12 @@ const (
 	digit
 	// exotic is an apostrophe, or anything beyond ASCII.
 	exotic
+	// unspaced is a script that sets no space between its words and a Latin one, as in "FAILです".
+	unspaced
 )
+
+// firstUnspaced begins Thai, the first of those scripts.
+const firstUnspaced = '\u0e00'
 
 var classes = func() (of [256]class) {
 	for c := byte('a'); c <= 'z'; c++ {
@@ -100,7 +105,7 @@ func isAlphanumeric(c byte) bool { return classes[c] != 0 }
 func wordEnd(text string, start int) (end int, has class) {
 	for end = start; end < len(text); {
 		c := text[end]
-		if isAlphanumeric(c) {
+		if isAlphanumeric(c) && has&unspaced == 0 {
 			end, has = end+1, has|classes[c]
 			continue
 		}
@@ -111,6 +116,12 @@ func wordEnd(text string, start int) (end int, has class) {
 		apostrophe := (r == '\'' || r == '’') && end > start && end+size < len(text) && isAlphanumeric(text[end+size])
 		if !apostrophe && (r < utf8.RuneSelf || r == 'ℹ' || !unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mn, unicode.Mc)) {
 			break
+		}
+		if r >= firstUnspaced && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai) {
+			if end > start && isAlphanumeric(text[end-1]) {
+				break
+			}
+			has |= unspaced
 		}
 		end, has = end+size, has|exotic
 	}
@@ -165,12 +176,14 @@ func markAt(text string, i int) (mark string, size int) {
 		return Arrow, len("->")
 	case strings.HasPrefix(rest, ".."), strings.HasPrefix(rest, "--"), strings.HasPrefix(rest, "**"):
 		return runMarks[r], len(rest) - len(strings.TrimLeft(rest, rest[:1]))
-	case joins && strings.ContainsRune("-‐‑.", r), r == '*' && !afterWord, strings.ContainsRune("_`\"'“”‘’\\", r):
+	case joins && (r == '-' || r == '.'), r == '*' && !afterWord, strings.ContainsRune("_`\"'“”‘’\\", r):
 		return "", size
 	case r == '-':
 		return Dash, size
 	case r < utf8.RuneSelf:
 		return rest[:1], size
+	case r == '×' && !afterWord && (len(rest) == size || rest[size] == ']'): // elsewhere it multiplies
+		return Cross, size
 	}
 	return wideMark(r), size
 }
@@ -179,8 +192,8 @@ var runMarks = map[rune]string{'.': Range, '-': Dash}
 
 func wideMark(r rune) string {
 	for _, kind := range [...]struct{ runes, mark string }{
-		{"→⇒➜➔➡⟶", Arrow}, {"✅✔✓☑🟢", Tick}, {"❌✗✘✖❎🔴⛔🚫", Cross}, {"꞉∶﹕︓", ":"}, {"…", Range}, {"。", "."}, {"、", ","},
-		{"·•│", "|"}, {"❓❔", "?"}, {"【", "["}, {"】", "]"},
+		{"→⇒➜➔➡⟶", Arrow}, {"✅✔✓☑🟢", Tick}, {"❌✗✘✖✕☓❎🔴⛔🚫", Cross}, {"꞉∶﹕︓", ":"}, {"…", Range}, {"。", "."}, {"、\u060c", ","}, {"\u061b", ";"},
+		{"·•│", "|"}, {"❓❔⁇⁉‽\u061f", "?"}, {"【", "["}, {"】", "]"},
 	} {
 		if strings.ContainsRune(kind.runes, r) {
 			return kind.mark
