@@ -3,6 +3,7 @@
 package server_test
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 	"slices"
@@ -190,4 +191,29 @@ func TestAnInstallationThatSlipsBetweenTwoPagesIsKept(t *testing.T) {
 	if rows := w.rows("pulls"); rows != 1 || shift.Hits() != 1 {
 		t.Errorf("%d pull requests remain after %d shifts", rows, shift.Hits())
 	}
+}
+
+func TestADeliveryThatGitHubCannotRepeatHoldsUpNoOther(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	options := w.options()
+	options.GitHub.Sleep = func(context.Context, time.Duration) error { return nil }
+	s := w.embed(options)
+	stuck, later := w.green(w.repo), w.green(w.repo)
+	lose := func(pr *githubsim.Pull) githubsim.Delivery {
+		fail(pr).Delete("reviewer")
+		return w.app.Fail(w.gh.TakeEvents()[0])
+	}
+	refusal := w.gh.Inject(githubsim.Fault{Path: fmt.Sprintf("/%d/attempts", lose(stuck).ID), Status: http.StatusBadGateway, Times: githubsim.Always})
+	w.gh.Advance(time.Hour)
+	lose(later)
+	w.sweep(s)
+	if asked := w.metric("qaloop_redeliveries_total"); asked == 0 {
+		t.Fatal("the later delivery was not asked for")
+	}
+	w.awaitState(later, pull.Failure)
+
+	refusal.Remove()
+	w.sweep(s)
+	w.awaitState(stuck, pull.Failure)
 }

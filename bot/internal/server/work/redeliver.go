@@ -1,8 +1,10 @@
 package work
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"slices"
 	"time"
@@ -14,12 +16,15 @@ import (
 const (
 	mostListed      = 10_000
 	mostRedelivered = 500
+	// With mostRefused errors in one sweep, the fault is GitHub's and not a delivery's.
+	mostRefused = 20
 	// deliveryLag allows for a delivery that enters GitHub's list after later ones.
 	deliveryLag = 2 * time.Minute
 )
 
 // redeliver asks GitHub for the webhooks that failed since the last sweep. One that fails again is a new
-// failure in the list, so the next sweep finds it.
+// failure in the list, so the next sweep finds it. One that GitHub would not repeat holds up no other, and
+// the next sweep looks back as far as that one.
 func (r *run) redeliver(ctx context.Context) error {
 	from, err := r.DB.RedeliveredTo(ctx)
 	if err != nil {
@@ -44,24 +49,36 @@ func (r *run) redeliver(ctx context.Context) error {
 	}
 
 	to := recent[0].At
+	var refusals []error
 	for i, delivery := range lost(recent) {
-		if i >= mostRedelivered {
-			if delivery.At.Before(to) {
-				to = delivery.At
+		if i < mostRedelivered && len(refusals) < mostRefused {
+			err := r.askFor(ctx, delivery)
+			if err == nil {
+				continue
 			}
-			continue
+			if _, limited := errors.AsType[*forge.RateLimitError](err); limited {
+				return err
+			}
+			refusals = append(refusals, err)
 		}
-		switch err := r.App.Redeliver(ctx, delivery.ID); {
-		case errors.Is(err, forge.ErrTooLate):
-			r.log.WarnContext(ctx, "a failed delivery is lost", "delivery", delivery.GUID, "error", err)
-		case err != nil:
-			return err
-		default:
-			r.log.InfoContext(ctx, "asked for a failed delivery", "delivery", delivery.GUID)
-			r.Metrics.Redelivery()
+		if delivery.At.Before(to) {
+			to = delivery.At
 		}
 	}
-	return r.DB.SetRedeliveredTo(ctx, to)
+	return errors.Join(cmp.Or(refusals...), r.DB.SetRedeliveredTo(ctx, to))
+}
+
+func (r *run) askFor(ctx context.Context, delivery forge.Delivery) error {
+	switch err := r.App.Redeliver(ctx, delivery.ID); {
+	case errors.Is(err, forge.ErrTooLate):
+		r.log.WarnContext(ctx, "a failed delivery is lost", "delivery", delivery.GUID, "error", err)
+	case err != nil:
+		return fmt.Errorf("delivery %s: %w", delivery.GUID, err)
+	default:
+		r.log.InfoContext(ctx, "asked for a failed delivery", "delivery", delivery.GUID)
+		r.Metrics.Redelivery()
+	}
+	return nil
 }
 
 // lost takes tries from newest to oldest. It returns the latest try of each webhook that none delivered,

@@ -47,7 +47,7 @@ func (r *run) sweepApp(ctx context.Context) error {
 		if r.task.Failures < triesWhenGone {
 			return err
 		}
-		r.log.ErrorContext(ctx, "sweeping without redelivery", "error", err)
+		r.log.ErrorContext(ctx, "sweeping although a redelivery failed", "error", err)
 	}
 	staleBefore, err := r.staleBefore()
 	if err != nil {
