@@ -146,7 +146,7 @@ func (q *Queue) write(ctx context.Context, entries map[string][]Entry) error {
 // appendEntries adds to one task's inbox, and reports whether a job is already running it or about to.
 func appendEntries(ctx context.Context, tx *sql.Tx, entries []Entry) (task sleeper, awake bool, err error) {
 	last := entries[len(entries)-1]
-	task.name = last.Task
+	task.name, task.installation = last.Task, last.Installation
 	urgent := slices.ContainsFunc(entries, func(e Entry) bool { return e.Urgent })
 	heard := slices.ContainsFunc(entries, func(e Entry) bool { return e.Delivery != "" })
 	var added int

@@ -285,3 +285,30 @@ func TestFirstRetryComesWithinTwoSeconds(t *testing.T) {
 		t.Errorf("a late retry waits %v", wait)
 	}
 }
+
+func TestAFloodingInstallationWaitsBehindTheOthers(t *testing.T) {
+	t.Parallel()
+	storetest.Each(t, func(t *testing.T, database string) {
+		const flooding, quiet, flood = 1, 2, 4 * urgentWorkers
+		begun, proceed := make(chan int64, flood+1), make(chan struct{})
+		defer close(proceed)
+		q := start(t, database, func(_ context.Context, task *Task) Outcome {
+			begun <- task.Installation
+			<-proceed
+			return Outcome{Consumed: true}
+		})
+		entries := make([]Entry, flood)
+		for i := range entries {
+			entries[i] = Entry{Task: strconv.Itoa(i), Installation: flooding, Urgent: true}
+		}
+		must(t, q.Add(t.Context(), entries...))
+		for range urgentWorkers {
+			<-begun
+		}
+		must(t, q.Add(t.Context(), Entry{Task: "other", Installation: quiet, Urgent: true}))
+		proceed <- struct{}{}
+		if <-begun != quiet {
+			t.Error("the first free worker went to the flood")
+		}
+	})
+}

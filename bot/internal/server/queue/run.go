@@ -128,7 +128,7 @@ func (q *Queue) finish(ctx context.Context, task *Task, outcome Outcome) error {
 		task.conclude(outcome, now)
 		due := task.nextDue(outcome, now)
 		if added > task.seen {
-			due, again = sql.Null[int64]{Valid: true}, []sleeper{{task.Name, urgent}}
+			due, again = sql.Null[int64]{Valid: true}, []sleeper{{task.Name, line{task.Installation, urgent}}}
 		}
 		consumed := outcome.Consumed && outcome.Err == nil
 		if consumed && !due.Valid {

@@ -19,15 +19,8 @@ const (
 
 // A sleeper is a task that is due and has no job.
 type sleeper struct {
-	name   string
-	urgent bool
-}
-
-func (s sleeper) queue() string {
-	if s.urgent {
-		return urgentQueue
-	}
-	return otherQueue
+	name string
+	line
 }
 
 // wake gives each task a job. Call ring after the commit.
@@ -36,8 +29,17 @@ func (q *Queue) wake(ctx context.Context, tx *sql.Tx, tasks []sleeper) error {
 		return nil
 	}
 	jobs := make([]river.InsertManyParams, len(tasks))
+	lengths := map[line]int{}
 	for i, task := range tasks {
-		jobs[i] = river.InsertManyParams{Args: wakeUp{task.name}, InsertOpts: &river.InsertOpts{Queue: task.queue()}}
+		waiting, counted := lengths[task.line]
+		if !counted {
+			var err error
+			if waiting, err = task.length(ctx, tx); err != nil {
+				return err
+			}
+		}
+		lengths[task.line] = waiting + 1
+		jobs[i] = river.InsertManyParams{Args: wakeUp{task.name}, InsertOpts: &river.InsertOpts{Queue: task.queue(), Priority: priorityBehind(waiting)}}
 	}
 	inserted, err := q.river.InsertManyTx(ctx, tx, jobs)
 	if err != nil {
@@ -82,8 +84,8 @@ func (q *Queue) watch(ctx context.Context) {
 func (q *Queue) wakeDue(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
 	defer cancel()
-	due, err := store.All(ctx, q.db, func(s *sleeper) []any { return []any{&s.name, &s.urgent} },
-		`SELECT name, urgent FROM tasks WHERE due_at <= now_ms() AND lease_until < now_ms()
+	due, err := store.All(ctx, q.db, func(s *sleeper) []any { return []any{&s.name, &s.installation, &s.urgent} },
+		`SELECT name, installation, urgent FROM tasks WHERE due_at <= now_ms() AND lease_until < now_ms()
 		AND NOT EXISTS (SELECT 1 FROM river_job WHERE id = tasks.job AND state = 'available')
 		ORDER BY urgent DESC, due_at LIMIT $1`, wakeAtOnce)
 	if err != nil || len(due) == 0 {
