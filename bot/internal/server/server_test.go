@@ -219,3 +219,25 @@ func TestSuspendedAndRemovedInstallations(t *testing.T) {
 		t.Errorf("%d rows remain of a removed installation", rows)
 	}
 }
+
+func TestALockedPullRequestKeepsOnlyWhatItCouldNotRecord(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	s := w.embed(w.options())
+	pr := open(w.repo)
+	pr.Lock("maintainer")
+	fail(pr).Delete("reviewer")
+	w.settle()
+	for range 3 {
+		w.sweep(s)
+	}
+	if rows := w.rows("inbox"); rows != 1 {
+		t.Errorf("the inbox has %d entries, want 1", rows)
+	}
+	pr.Unlock("maintainer")
+	w.settle()
+	w.want(pr, pull.Failure, 1)
+	if rows := w.rows("inbox"); rows != 0 {
+		t.Errorf("%d entries remain once all is recorded", rows)
+	}
+}

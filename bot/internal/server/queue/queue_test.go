@@ -105,7 +105,7 @@ func awaitCount(t *testing.T, q *Queue, from string, want int) {
 func TestTask(t *testing.T) {
 	t.Parallel()
 	failed := errors.New("failed")
-	done := Outcome{Consumed: true}
+	done := Outcome{}
 	stories := []struct {
 		name string
 		play func(*stage)
@@ -118,13 +118,13 @@ func TestTask(t *testing.T) {
 			s.run("|bcd")
 			s.outcomes <- done
 		}},
-		{"entries are kept until consumed", func(s *stage) {
+		{"what a run keeps goes to the next", func(s *stage) {
 			s.add("a")
 			s.run("|a")
-			s.outcomes <- Outcome{}
+			s.outcomes <- Outcome{Keep: "kept"}
 			awaitCount(s.t, s.Queue, "tasks WHERE due_at IS NULL", 1)
 			s.add("b")
-			s.run("a|b")
+			s.run("kept|b")
 			s.outcomes <- done
 		}},
 		{"a failed run is repeated", func(s *stage) {
@@ -132,7 +132,7 @@ func TestTask(t *testing.T) {
 			s.run("|a")
 			s.outcomes <- Outcome{Err: failed}
 			s.run("|a")
-			s.outcomes <- Outcome{Err: failed, Consumed: true}
+			s.outcomes <- Outcome{Err: failed, Keep: "kept"}
 			if failures := s.run("|a").Failures; failures != 2 {
 				s.t.Errorf("counted %d failures", failures)
 			}
@@ -174,7 +174,7 @@ func TestTask(t *testing.T) {
 			must(s.t, s.Prune(s.t.Context(), time.Now().Add(-time.Hour)))
 			must(s.t, s.Resume(s.t.Context(), 1))
 			s.run("|a")
-			s.outcomes <- Outcome{}
+			s.outcomes <- Outcome{Keep: "kept"}
 			awaitCount(s.t, s.Queue, "tasks WHERE due_at IS NULL", 1)
 			must(s.t, s.Prune(s.t.Context(), time.Now().Add(time.Hour)))
 		}},
@@ -188,7 +188,7 @@ func TestTask(t *testing.T) {
 			if err := first.Held(); !errors.Is(err, ErrLeaseLost) {
 				s.t.Errorf("the first worker's Held() = %v", err)
 			}
-			s.outcomes <- Outcome{Consumed: true}
+			s.outcomes <- Outcome{}
 			s.run("|") // a takeover is a doubt
 			_, err = s.db.ExecContext(s.t.Context(), `DELETE FROM tasks`)
 			must(s.t, err)
@@ -227,7 +227,7 @@ func TestReplicasRunATaskOneAtATimeAndLoseNothing(t *testing.T) {
 				}
 			}
 			time.Sleep(5 * time.Millisecond)
-			return Outcome{Consumed: true}
+			return Outcome{}
 		}
 		replicas := []*Queue{start(t, database, handle), start(t, database, handle)}
 		var sending sync.WaitGroup
@@ -256,7 +256,7 @@ func TestAPanicIsAFailure(t *testing.T) {
 		if task.Failures == 0 {
 			panic("once")
 		}
-		return Outcome{Consumed: true}
+		return Outcome{}
 	})
 	must(t, q.Add(t.Context(), Entry{Task: "task"}))
 	awaitCount(t, q, "tasks", 0)
@@ -269,7 +269,7 @@ func TestARunThatIsOutOfTimeMayStillWrite(t *testing.T) {
 		if err := task.Held(); err != nil || !errors.Is(ctx.Err(), context.DeadlineExceeded) {
 			t.Errorf("after %v, Held() = %v", ctx.Err(), err)
 		}
-		return Outcome{Consumed: true}
+		return Outcome{}
 	})
 	q.runTimeout = time.Second
 	must(t, q.Add(t.Context(), Entry{Task: "task"}))
@@ -295,7 +295,7 @@ func TestAFloodingInstallationWaitsBehindTheOthers(t *testing.T) {
 		q := start(t, database, func(_ context.Context, task *Task) Outcome {
 			begun <- task.Installation
 			<-proceed
-			return Outcome{Consumed: true}
+			return Outcome{}
 		})
 		entries := make([]Entry, flood)
 		for i := range entries {

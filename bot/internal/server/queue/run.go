@@ -130,13 +130,12 @@ func (q *Queue) finish(ctx context.Context, task *Task, outcome Outcome) error {
 		if added > task.seen {
 			due, again = sql.Null[int64]{Valid: true}, []sleeper{{task.Name, line{task.Installation, urgent}}}
 		}
-		consumed := outcome.Consumed && outcome.Err == nil
-		if consumed && !due.Valid {
+		if outcome.Err == nil && outcome.Keep == "" && !due.Valid {
 			_, err := tx.ExecContext(ctx, `DELETE FROM tasks WHERE name = $1`, task.Name)
 			return err
 		}
-		if consumed {
-			if _, err := tx.ExecContext(ctx, `DELETE FROM inbox WHERE task = $1 AND position <= $2`, task.Name, task.seen); err != nil {
+		if outcome.Err == nil {
+			if err := consume(ctx, tx, task, outcome.Keep); err != nil {
 				return err
 			}
 		}
@@ -149,6 +148,15 @@ func (q *Queue) finish(ctx context.Context, task *Task, outcome Outcome) error {
 	})
 	if err == nil {
 		q.ring(again)
+	}
+	return err
+}
+
+// consume deletes the entries that a run was given, and leaves keep, if there is any, in the last one's place.
+func consume(ctx context.Context, tx *sql.Tx, task *Task, keep string) error {
+	_, err := tx.ExecContext(ctx, `DELETE FROM inbox WHERE task = $1 AND position <= $2`, task.Name, task.seen)
+	if err == nil && keep != "" {
+		_, err = tx.ExecContext(ctx, `INSERT INTO inbox (task, position, delivery, payload) VALUES ($1, $2, '', $3)`, task.Name, task.seen, keep)
 	}
 	return err
 }

@@ -10,7 +10,7 @@ type Task struct {
 	Name         string
 	Installation int64
 	Urgent       bool
-	// Entries have not been through a successful run. Kept ones have, and were not consumed. Both are
+	// Entries have not been through a successful run. Kept ones are what such a run left. Both are
 	// oldest first, and both may be empty.
 	Entries, Kept []Entry
 	// Failures counts the runs in a row that failed before this one, since the last webhook.
@@ -57,8 +57,8 @@ type Outcome struct {
 	NotBefore time.Time
 	// Park, with an error, runs the task again only on a new entry, [Queue.Resume] or [Queue.Unpark].
 	Park bool
-	// Consumed, with no error, deletes the entries that the run was given. Otherwise the next run gets them too.
-	Consumed bool
+	// Keep is a payload that the next run gets. With no error, it replaces the entries that this run was given.
+	Keep string
 }
 
 const (

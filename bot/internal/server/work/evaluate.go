@@ -80,7 +80,9 @@ func (r *run) evaluate(ctx context.Context) error {
 	begun := time.Now()
 	result, err := r.reconciler().Run(ctx, n.Wake)
 
-	r.keep = !result.Recorded && !reflect.ValueOf(n.Wake.Observations).IsZero()
+	if !result.Recorded && !reflect.ValueOf(n.Wake.Observations).IsZero() {
+		r.keep = n.payload()
+	}
 	if result.PR == nil && errors.Is(err, forge.ErrNotFound) {
 		return errors.Join(err, r.DB.ForgetPull(ctx, ref))
 	}

@@ -91,9 +91,13 @@ type note struct {
 	StaleBefore time.Time `json:"stale_before,omitzero"`
 }
 
-func entry(k kind, subject string, installation int64, n note) queue.Entry {
+func (n note) payload() string {
 	payload, _ := json.Marshal(n) // every time in it came from JSON or the clock, so it cannot fail
-	return queue.Entry{Task: taskName(k, subject), Installation: installation, Payload: string(payload)}
+	return string(payload)
+}
+
+func entry(k kind, subject string, installation int64, n note) queue.Entry {
+	return queue.Entry{Task: taskName(k, subject), Installation: installation, Payload: n.payload()}
 }
 
 func readNotes(entries []queue.Entry) ([]note, error) {
@@ -118,8 +122,8 @@ type run struct {
 	requests atomic.Int64
 	// refused means that GitHub answered one of them with 401 or 403.
 	refused atomic.Bool
-	// keep means that the entries must stay even though the run succeeds.
-	keep bool
+	// keep is the payload that the next run needs even if this one succeeds.
+	keep string
 }
 
 type runKey struct{}
@@ -139,7 +143,7 @@ func (w *Worker) handle(ctx context.Context, task *queue.Task) queue.Outcome {
 	}
 	err := r.do(context.WithValue(ctx, runKey{}, r), kind(name))
 
-	outcome := queue.Outcome{Err: err, Consumed: !r.keep}
+	outcome := queue.Outcome{Err: err, Keep: r.keep}
 	result, level := "failed", slog.LevelError
 	limit, limited := errors.AsType[*forge.RateLimitError](err)
 	_, forbidden := errors.AsType[*forge.PermissionError](err)
