@@ -213,3 +213,17 @@ func TestRuns(t *testing.T) {
 	w.get("/projects/acme/shop?runs=skipped").shows("skipped: cooldown").lacks("daily cap")
 	w.get(pathOf(first)).shows("Run started fixer, on blocked from qa", "Run skipped", "skipped: cooldown")
 }
+
+func TestTwoSavesAtOnceDoNotCross(t *testing.T) {
+	w := newWorld(t, "")
+	w.createAgents("qa", "developer", "architect")
+	const path = "/agents/qa?project=acme/shop"
+	opened := w.get(path)
+	// A save asks GitHub about the project twice: to show the form, and just before it writes.
+	w.gh.Inject(githubsim.Fault{Path: "/acme/shop/installation", Nth: 2, Hook: func(githubsim.Request) {
+		w.post("/agents/qa", opened.carrying(qaForm("acme/shop", "fail architect"))).is(http.StatusSeeOther)
+	}})
+	refused := w.post("/agents/qa", opened.carrying(qaForm("acme/shop", "fail developer"))).is(http.StatusConflict).shows("its wiring here was changed")
+	w.get(path).holds("selected>architect<")
+	w.post("/agents/qa", refused.carrying(qaForm("acme/shop", "fail developer"))).is(http.StatusSeeOther)
+}

@@ -143,11 +143,11 @@ func (c *Console) submitAgent(w http.ResponseWriter, r *http.Request) error {
 	}
 
 	page.Form.dropBlankRows()
-	if page.Form.problems = page.Seen.conflicts(stored.seen()); len(page.Form.problems) > 0 {
-		page.Seen = stored.seen()
+	page.Form.problems, err = c.saveAgent(r.Context(), page, wiring)
+	if crossed, ok := errors.AsType[*conflict](err); ok {
+		page.Form.problems, page.Seen = crossed.problems, crossed.now
 		return c.show(w, http.StatusConflict, "agent", page)
-	}
-	if page.Form.problems, err = c.saveAgent(r.Context(), page, wiring); err != nil {
+	} else if err != nil {
 		return err
 	}
 	if len(page.Form.problems) > 0 {
@@ -157,7 +157,7 @@ func (c *Console) submitAgent(w http.ResponseWriter, r *http.Request) error {
 	return nil
 }
 
-// saveAgent returns what is wrong with the form, or else saves it.
+// saveAgent returns what is wrong with the form, or else saves it. Its error may be a [*conflict].
 func (c *Console) saveAgent(ctx context.Context, page agentPage, wiring bool) ([]routing.Problem, error) {
 	form := page.Form
 	change := store.AgentChange{Spec: form.spec(), Create: page.New}
@@ -177,6 +177,13 @@ func (c *Console) saveAgent(ctx context.Context, page agentPage, wiring bool) ([
 		change.Project = pull.Repo{} // there is nothing to undo, so it does not matter who owns the wiring
 	}
 
+	change.Check = func(stored store.Agent) error {
+		now := formOf(stored).seen()
+		if !wiring {
+			now.Wiring = page.Seen.Wiring
+		}
+		return page.Seen.check(now)
+	}
 	saved, err := c.fleet.Change(ctx, change)
 	invalid, isInvalid := errors.AsType[*routing.Invalid](err)
 	_, isRuled := errors.AsType[*fleet.RuledError](err)

@@ -24,8 +24,17 @@ func (f agentForm) seen() seen {
 	}
 }
 
-// conflicts says what has been changed since.
-func (s seen) conflicts(now seen) (problems []routing.Problem) {
+// A conflict says what was changed after a form was opened.
+type conflict struct {
+	problems []routing.Problem
+	now      seen
+}
+
+func (*conflict) Error() string { return "the agent was changed after its form was opened" }
+
+// check returns a [*conflict] if anything has been changed since.
+func (s seen) check(now seen) error {
+	var problems []routing.Problem
 	const advice = " after this form was opened; look at the agent in another tab, or save again to replace that change"
 	if differs(s.Agent, now.Agent) {
 		problems = append(problems, routing.Problem{Field: "save", Message: "the agent was changed" + advice})
@@ -33,7 +42,10 @@ func (s seen) conflicts(now seen) (problems []routing.Problem) {
 	if differs(s.Wiring, now.Wiring) {
 		problems = append(problems, routing.Problem{Field: "project", Message: "its wiring here was changed" + advice})
 	}
-	return problems
+	if problems == nil {
+		return nil
+	}
+	return &conflict{problems, now}
 }
 
 // hasUnsavedWiring reports whether a form's handoffs are no longer those that it was opened with.

@@ -60,6 +60,9 @@ type AgentChange struct {
 	Unwire  bool
 	// WiredAsBefore keeps an agent that is not wired in the project from becoming so.
 	WiredAsBefore bool
+	// Check, if set, is shown an existing agent as it stands when no other change can come between. Its
+	// error refuses the change.
+	Check func(Agent) error
 }
 
 // ErrAgentExists is the error for creating an agent whose name is taken.
@@ -81,6 +84,11 @@ func (db *DB) ChangeAgent(ctx context.Context, c AgentChange) (changed Agent, er
 		r, err := readRoster(ctx, tx, "")
 		if err != nil {
 			return err
+		}
+		if before := routing.Find(r.agents(project), key); before != nil && c.Check != nil {
+			if err := c.Check(Agent{*before, r.wired(project, key)}); err != nil {
+				return err
+			}
 		}
 		if changed.Agent, err = r.change(project, c); err != nil {
 			return err
