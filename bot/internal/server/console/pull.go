@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/http"
@@ -34,6 +35,7 @@ func (c *Console) pullRequest(w http.ResponseWriter, r *http.Request) error {
 	} else if err != nil {
 		return err
 	}
+	detail.URL = cmp.Or(detail.URL, fmt.Sprintf("%s/%s/pull/%d", c.webURL, repoPath(ref.Repo), ref.Number)) // it was never read
 	return c.show(w, http.StatusOK, "pull", pullPage{frame{found.Title, inPulls}, listing{found}, detail})
 }
 

@@ -138,11 +138,48 @@ func TestNeverLooksBetterThanTheStatus(t *testing.T) {
 	w.settle()
 	w.must(w.server.Idle(t.Context()))
 	w.get("/").shows("Passed Passes")
+}
 
-	fail(w.shop.OpenPull("dev", githubsim.PullOptions{Title: "Has the same head", Head: pr.Head()}), "nothing")
-	pr.Comment("reviewer", "/qa recheck")
-	w.settle()
-	w.get("/").shows("Failing 2", "Passing 0")
+func TestPullRequestsThatShareAHeadStandTogether(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, database string) {
+		w := newWorld(t, database)
+		pr := open(w.shop, "Passes")
+		pass(pr)
+		w.settle()
+		for _, leave := range []func(*githubsim.Pull){
+			func(other *githubsim.Pull) { other.Close("dev") },
+			func(other *githubsim.Pull) { other.Push("dev") },
+		} {
+			other := w.shop.OpenPull("dev", githubsim.PullOptions{Title: "Has the same head", Head: pr.Head()})
+			fail(other, "nothing")
+			w.settle()
+			w.get("/").shows("Failing 2", "Passing 0")
+			leave(other)
+			w.settle()
+			w.get("/").shows("Passing 1")
+		}
+	})
+}
+
+func TestAPullRequestIsListedThoughNoEvaluationOfItEnded(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, database string) {
+		w := newWorld(t, database)
+		for _, c := range []struct{ path, title, says string }{
+			{"graphql", "Not read yet", "Could not read"},
+			{"statuses", "Is new", "Could not write the status"},
+		} {
+			outage := w.gh.Inject(githubsim.Fault{Path: c.path, Status: http.StatusBadGateway, Times: githubsim.Always})
+			pr := open(w.shop, "Is new")
+			w.settle()
+			w.get("/").shows("1 needs a person", "Error "+c.title).lacks(">0 of 0<")
+			w.get(pathOf(pr)).is(http.StatusOK).shows("Error", c.says).lacks(`href=""`, "last complete read")
+			outage.Remove()
+			pass(pr)
+			w.settle()
+			w.must(w.server.Idle(t.Context()))
+			w.get(pathOf(pr)).shows("Is new", "Passed")
+		}
+	})
 }
 
 func TestAPassWhoseStatusIsNotWrittenIsNotGreen(t *testing.T) {

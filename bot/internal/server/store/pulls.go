@@ -27,10 +27,18 @@ type Pull struct {
 	UpdatedAt time.Time
 }
 
+const pullColumns = `owner, repo, number, installation, open, head, state, description, attempt, escalated, issue, evaluated_at, updated_at`
+
+func (p *Pull) fields() []any {
+	return []any{
+		&p.Ref.Repo.Owner, &p.Ref.Repo.Name, &p.Ref.Number, &p.Installation, &p.Open, &p.Head, &p.State, &p.Description,
+		&p.Attempt, &p.Escalated, &p.Issue, (*millis)(&p.EvaluatedAt), (*millis)(&p.UpdatedAt),
+	}
+}
+
 // SavePull stores an evaluation's result.
 func (db *DB) SavePull(ctx context.Context, p Pull) error {
-	_, err := db.ExecContext(ctx, `INSERT INTO pulls
-		(owner, repo, number, installation, open, head, state, description, attempt, escalated, issue, evaluated_at, updated_at)
+	_, err := db.ExecContext(ctx, `INSERT INTO pulls (`+pullColumns+`)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)
 		ON CONFLICT (owner, repo, number) DO UPDATE SET
 			installation = $4, open = $5, head = $6, state = $7, description = $8, attempt = $9, escalated = $10, issue = $11,
@@ -40,24 +48,36 @@ func (db *DB) SavePull(ctx context.Context, p Pull) error {
 	return err
 }
 
-// OpenPulls returns a repository's pull requests that were open when last seen.
-func (db *DB) OpenPulls(ctx context.Context, repo pull.Repo) ([]Pull, error) {
-	return All(ctx, db, func(p *Pull) []any {
-		return []any{
-			&p.Ref.Repo.Owner, &p.Ref.Repo.Name, &p.Ref.Number, &p.Installation, &p.Open, &p.Head, &p.State, &p.Description,
-			&p.Attempt, &p.Escalated, &p.Issue, (*millis)(&p.EvaluatedAt), (*millis)(&p.UpdatedAt),
-		}
-	}, `SELECT owner, repo, number, installation, open, head, state, description, attempt, escalated, issue, evaluated_at, updated_at
-		FROM pulls WHERE owner = $1 AND repo = $2 AND open`, repo.Owner, repo.Name)
+// NotePull stores a pull request that no evaluation has ended for, unless it is stored already. It has no head,
+// so a sweep takes it for changed.
+func (db *DB) NotePull(ctx context.Context, ref pull.Ref, installation int64) error {
+	_, err := db.ExecContext(ctx, `INSERT INTO pulls (`+pullColumns+`) VALUES ($1, $2, $3, $4, TRUE, '', '', '', 0, FALSE, 0, 0, 0)
+		ON CONFLICT DO NOTHING`, ref.Repo.Owner, ref.Repo.Name, ref.Number, installation)
+	return err
 }
 
-// SharesHead reports whether another open pull request of the repository was last seen with this head.
-func (db *DB) SharesHead(ctx context.Context, ref pull.Ref, head pull.SHA) (bool, error) {
-	var shared bool
-	err := db.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM pulls
-		WHERE head = $1 AND owner = $2 AND repo = $3 AND number <> $4 AND open)`,
-		string(head), ref.Repo.Owner, ref.Repo.Name, ref.Number).Scan(&shared)
-	return shared, err
+// Pull returns the zero value for a pull request that is not stored.
+func (db *DB) Pull(ctx context.Context, ref pull.Ref) (Pull, error) {
+	found, err := db.pulls(ctx, ref.Repo, `number = $3`, ref.Number)
+	if len(found) == 0 {
+		return Pull{}, err
+	}
+	return found[0], err
+}
+
+// OpenPulls returns a repository's pull requests that were open when last seen.
+func (db *DB) OpenPulls(ctx context.Context, repo pull.Repo) ([]Pull, error) {
+	return db.pulls(ctx, repo, `open`)
+}
+
+// SharingHead returns the repository's other open pull requests that were last seen with this head.
+func (db *DB) SharingHead(ctx context.Context, ref pull.Ref, head pull.SHA) ([]Pull, error) {
+	return db.pulls(ctx, ref.Repo, `open AND number <> $3 AND head = $4`, ref.Number, string(head))
+}
+
+func (db *DB) pulls(ctx context.Context, repo pull.Repo, condition string, args ...any) ([]Pull, error) {
+	return All(ctx, db, (*Pull).fields, `SELECT `+pullColumns+` FROM pulls WHERE owner = $1 AND repo = $2 AND `+condition,
+		append([]any{repo.Owner, repo.Name}, args...)...)
 }
 
 // ForgetPull deletes a pull request that the App can no longer see.

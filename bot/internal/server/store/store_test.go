@@ -114,14 +114,15 @@ func TestPulls(t *testing.T) {
 				t.Error(diff)
 			}
 		}
+		must(t, db.NotePull(ctx, first.Ref, 7))
 		must(t, db.PrunePulls(ctx, time.Unix(3e9, 0)))
 		must(t, db.KeepRepos(ctx, 7, []pull.Repo{shop}))
 		must(t, db.ForgetInstallation(ctx, 8))
 		want(first)
 
-		for ref, want := range map[pull.Ref]bool{first.Ref: false, closed.Ref: true} {
-			if got, err := db.SharesHead(ctx, ref, "abc"); err != nil || got != want {
-				t.Errorf("SharesHead(%s) = %v, %v", ref, got, err)
+		for ref, want := range map[pull.Ref]int{first.Ref: 0, closed.Ref: 1} {
+			if got, err := db.SharingHead(ctx, ref, "abc"); err != nil || len(got) != want {
+				t.Errorf("SharingHead(%s) = %v, %v", ref, got, err)
 			}
 		}
 		must(t, db.KeepRepos(ctx, 7, nil))

@@ -87,27 +87,32 @@ func (r *run) evaluate(ctx context.Context) error {
 		return errors.Join(err, r.DB.ForgetPull(ctx, ref))
 	}
 	// Agents may have started even though a later write failed.
-	if err = errors.Join(err, r.saveRuns(ctx, result)); err != nil {
-		return errors.Join(err, view.SaveUnfinished(ctx, r.DB, result))
+	if err = errors.Join(err, r.saveRuns(ctx, result)); errors.Is(err, forge.ErrNoToken) && result.PR == nil {
+		return err // the installation may be gone, and nothing of it is to be stored anew
+	} else if err != nil {
+		return errors.Join(err, r.DB.NotePull(ctx, ref, r.task.Installation), view.SaveUnfinished(ctx, r.DB, result))
 	}
 	r.log = r.log.With("head", result.Head.Short(), "state", result.Status.State, "writes", len(result.Writes))
-
-	err = r.DB.SavePull(ctx, store.Pull{
+	return r.save(ctx, result, store.Pull{
 		Ref: ref, Installation: r.task.Installation, Open: !result.PR.Closed,
 		Head: result.Head, State: result.Status.State, Description: result.Status.Description,
 		Attempt: result.Attempt, Escalated: result.Escalated, Issue: result.Issue,
 		EvaluatedAt: begun, UpdatedAt: n.UpdatedAt,
 	})
-	if err == nil {
-		err = errors.Join(r.watchCited(ctx, result), view.Save(ctx, r.DB, result))
+}
+
+// save stores what an evaluation found, for the sweeps and the console.
+func (r *run) save(ctx context.Context, result reconcile.Result, now store.Pull) error {
+	before, err := r.DB.Pull(ctx, now.Ref)
+	if err != nil {
+		return err
 	}
+	if err := r.DB.SavePull(ctx, now); err != nil {
+		return err
+	}
+	err = errors.Join(r.watchCited(ctx, result), view.Save(ctx, r.DB, result))
 	if err != nil || len(result.Writes) == 0 {
 		return err
 	}
-	// Pull requests with one head share a status but not a lease, so their writes can cross.
-	shared, err := r.DB.SharesHead(ctx, ref, result.Head)
-	if shared {
-		r.task.Doubt()
-	}
-	return err
+	return r.tellSharers(ctx, before, now)
 }

@@ -67,25 +67,33 @@ func Save(ctx context.Context, db *store.DB, result reconcile.Result) error {
 	return db.SaveView(ctx, v)
 }
 
-// SaveUnfinished is [Save] for an evaluation that failed. It changes only a view that exists.
+// SaveUnfinished is [Save] for an evaluation that failed.
 func SaveUnfinished(ctx context.Context, db *store.DB, result reconcile.Result) error {
 	if result.PR == nil {
-		if result.Head == "" { // the status was left as it was
-			return nil
-		}
-		return db.BreakView(ctx, result.Ref, string(loop.ReadFailed), Line(result.Status.Description))
-	}
-	_, _, err := db.View(ctx, result.Ref)
-	if errors.Is(err, store.ErrNoView) {
-		return nil
-	} else if err != nil {
-		return err
+		return saveUnread(ctx, db, result)
 	}
 	// The result holds the status that was wanted, and the snapshot the one that stands.
 	if posted := result.PR.Status; posted == nil || posted.State != result.Status.State {
 		result.Status = pull.Status{State: pull.Error, Description: "Could not write the status on GitHub. qaloop tries again; the server's log has the cause."}
 	}
 	return Save(ctx, db, result)
+}
+
+// saveUnread keeps what the last complete read showed, if there was one.
+func saveUnread(ctx context.Context, db *store.DB, result reconcile.Result) error {
+	cause, brief := string(loop.ReadFailed), Line(result.Status.Description)
+	switch _, _, err := db.View(ctx, result.Ref); {
+	case errors.Is(err, store.ErrNoView):
+		return db.SaveView(ctx, store.View{
+			Listing: store.Listing{
+				Ref: result.Ref, Standing: store.Broken, Cause: cause, Brief: brief, Title: "Not read yet", WaitsFor: "GitHub", Since: time.Now(),
+			},
+			Detail: fmt.Sprintf(`{"version": %d}`, version),
+		})
+	case err != nil, result.Head == "": // with no head, the status was left as it was
+		return err
+	}
+	return db.BreakView(ctx, result.Ref, cause, brief)
 }
 
 func standingOf(d loop.Decision) store.Standing {
