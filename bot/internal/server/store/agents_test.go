@@ -51,6 +51,7 @@ func TestFleet(t *testing.T) {
 			"concurrent changes":             concurrentChanges,
 			"the cap holds across replicas":  capHoldsAcrossReplicas,
 			"the budget outlives its runs":   budgetOutlivesItsRuns,
+			"an installation is replaced":    wiringOutlivesAnInstallationThatWasReplaced,
 			"the first stored form is valid": firstStoredForm,
 		} {
 			for _, table := range []string{"agents", "runs", "spend"} {
@@ -210,4 +211,17 @@ func firstStoredForm(t *testing.T, replicas [2]*store.DB) {
 		Prompt: "Test it.", DailyCap: 5, Budget: 1_500_000, Timeout: time.Hour,
 		Verdicts: []routing.Word{{Verdict: "flaky"}}, Handoffs: []routing.Handoff{{Verdict: "flaky", Agent: "dev"}},
 	}}})
+}
+
+func wiringOutlivesAnInstallationThatWasReplaced(t *testing.T, replicas [2]*store.DB) {
+	db, ctx := replicas[0], t.Context()
+	create(t, db, "qa", "dev")
+	_, err := db.ChangeAgent(ctx, wire(acme("shop"), "dev"))
+	must(t, errors.Join(err, db.SetSweepFrom(ctx, 1, "Acme/blog"), db.SetSweepFrom(ctx, 2, "Acme/blog")))
+	for i, want := range [][]string{{"acme/shop"}, nil} {
+		must(t, db.ForgetInstallation(ctx, int64(i+1)))
+		wired, err := db.WiredProjects(ctx)
+		must(t, err)
+		same(t, "wired", wired, want)
+	}
 }

@@ -4,14 +4,16 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"time"
+	"maps"
+	"slices"
+	"strings"
 )
 
 // An Installation is what the replicas share about one installation of the App.
 type Installation struct {
 	// ConfigVersion rises whenever the organisation's default configuration may have changed.
 	ConfigVersion int64
-	// SweepFrom is the repository at which the next sweep starts.
+	// SweepFrom is the repository at which the next sweep starts. It also tells whose the installation is.
 	SweepFrom string
 }
 
@@ -46,31 +48,41 @@ func (db *DB) SetSweepFrom(ctx context.Context, installation int64, repo string)
 	return err
 }
 
-// ForgetInstallation deletes everything about a removed installation, its queued work included.
+// ForgetInstallation deletes everything about a removed installation, its queued work included. The wiring,
+// runs and spend of its owner's projects go too, unless the owner has installed the App again.
 func (db *DB) ForgetInstallation(ctx context.Context, id int64) error {
-	return db.Transact(ctx, func(tx *sql.Tx) error {
-		for _, statement := range []string{
-			`DELETE FROM tasks WHERE installation = $1 AND holder = 0`,
-			`DELETE FROM pulls WHERE installation = $1`,
-			`DELETE FROM installations WHERE id = $1`,
-		} {
-			if _, err := tx.ExecContext(ctx, statement, id); err != nil {
+	return db.inTurn(ctx, func(tx *sql.Tx) error {
+		owners, err := ownersOnlyOf(ctx, tx, id)
+		if err != nil {
+			return err
+		}
+		for _, owner := range owners {
+			if err := forgetProjects(ctx, tx, owner); err != nil {
 				return err
 			}
 		}
-		return nil
+		return execAll(ctx, tx, []string{
+			`DELETE FROM tasks WHERE installation = $1 AND holder = 0`,
+			`DELETE FROM pulls WHERE installation = $1`,
+			`DELETE FROM installations WHERE id = $1`,
+		}, id)
 	})
 }
 
-// RedeliveredTo returns the time, by GitHub's clock, up to which failed deliveries have been sent again.
-func (db *DB) RedeliveredTo(ctx context.Context) (time.Time, error) {
-	var at int64
-	err := db.QueryRowContext(ctx, `SELECT redelivered_to FROM app`).Scan(&at)
-	return time.UnixMilli(at), err
-}
-
-// SetRedeliveredTo sets the time that [DB.RedeliveredTo] returns.
-func (db *DB) SetRedeliveredTo(ctx context.Context, at time.Time) error {
-	_, err := db.ExecContext(ctx, `UPDATE app SET redelivered_to = $1`, at.UnixMilli())
-	return err
+// ownersOnlyOf returns, in lower case, the accounts that are known under an installation and under no other.
+// There are several only where the account was renamed.
+func ownersOnlyOf(ctx context.Context, tx *sql.Tx, id int64) ([]string, error) {
+	type row struct {
+		installation int64
+		name         string
+	}
+	rows, err := All(ctx, tx, func(r *row) []any { return []any{&r.installation, &r.name} },
+		`SELECT installation, owner FROM pulls UNION SELECT id, sweep_from FROM installations WHERE sweep_from <> ''`)
+	shared := map[string]bool{}
+	for _, r := range rows {
+		owner, _, _ := strings.Cut(strings.ToLower(r.name), "/")
+		shared[owner] = shared[owner] || r.installation != id
+	}
+	maps.DeleteFunc(shared, func(_ string, isShared bool) bool { return isShared })
+	return slices.Collect(maps.Keys(shared)), err
 }

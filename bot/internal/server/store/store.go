@@ -197,6 +197,16 @@ func All[T any](ctx context.Context, from Querier, fields func(*T) []any, query 
 	return all, rows.Err()
 }
 
+// execAll runs statements in turn. Each must use all of args.
+func execAll(ctx context.Context, tx *sql.Tx, statements []string, args ...any) error {
+	for _, statement := range statements {
+		if _, err := tx.ExecContext(ctx, statement, args...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // Writable returns an error unless the database takes a write.
 func (db *DB) Writable(ctx context.Context) error {
 	_, err := db.ExecContext(ctx, `UPDATE app SET probed_at = now_ms()`)

@@ -82,6 +82,12 @@ func (r *run) survey(ctx context.Context, repos []pull.Repo, staleBefore time.Ti
 	byName := func(repo pull.Repo, name string) int { return strings.Compare(repo.String(), name) }
 	slices.SortFunc(repos, func(a, b pull.Repo) int { return byName(a, b.String()) })
 	first, _ := slices.BinarySearchFunc(repos, shared.SweepFrom, byName)
+	// Once the installation is removed, nothing else may tell whose wiring is to go with it.
+	if len(repos) > 0 && parseRepo(shared.SweepFrom).Owner != repos[0].Owner {
+		if err := r.DB.SetSweepFrom(ctx, r.task.Installation, repos[0].String()); err != nil {
+			return nil, err
+		}
+	}
 
 	var found []suspect
 	for i, repo := range slices.Concat(repos[first:], repos[:first]) {
