@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/qaloop/qaloop/bot/internal/config"
+	"github.com/qaloop/qaloop/bot/internal/pull"
 )
 
 // fewestListed is the lowest cap that any version of GitHub puts on the commits of a push's payload.
@@ -32,6 +33,9 @@ func (e *Event) readRepository(p *payload) error {
 	e.Reason = "no rule reads what changed"
 	if p.Changes.DefaultBranch != nil {
 		e.ConfigChanged, e.Reason = true, "another branch became the default"
+	}
+	if from := (pull.Repo{Owner: e.Repo.Owner, Name: p.Changes.Repository.Name.From}); p.Action == "renamed" && repoName.MatchString(from.String()) {
+		e.RenamedFrom, e.Reason = from, "the repository has another name"
 	}
 	return nil
 }

@@ -27,6 +27,8 @@ type Event struct {
 	Ordinary bool
 	// ConfigChanged means that the configuration on the default branch has changed, or may have.
 	ConfigChanged bool
+	// RenamedFrom is the name that Repo had until this event, or zero.
+	RenamedFrom pull.Repo
 	// Group is the merge group that asks for a status, or nil.
 	Group *pull.Group
 	// Check is the check that the event is about, or nil. Only the caller can know who cites it.

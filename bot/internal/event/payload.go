@@ -42,6 +42,7 @@ type payload struct {
 	Changes struct {
 		Body          *struct{ From string }
 		DefaultBranch *struct{} `json:"default_branch"`
+		Repository    struct{ Name struct{ From string } }
 	}
 	Comment text
 	Review  struct {

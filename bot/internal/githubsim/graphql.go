@@ -141,7 +141,7 @@ func declareRoots(s *schema) {
 		},
 		"repository(owner: String!, name: String!): Repository": func(a ask, _ graph.Root) any {
 			name := a.Text("owner") + "/" + a.Text("name")
-			if r := a.Context.g.findRepo(name); a.Context.token.sees(r) {
+			if r := a.Context.g.followRepo(name); a.Context.token.sees(r) {
 				return r
 			}
 			return unresolved("a Repository with the name '%s'", name)

@@ -56,6 +56,9 @@ type Repo struct {
 	grants    map[*user]grant
 	wire      object
 
+	// formerName is the name before the last rename.
+	formerName string
+
 	commits  map[string]*commit // shared with forks
 	branches map[string]*commit
 	// following lists the pull requests, here or in the parent, by their head branch in this repository.

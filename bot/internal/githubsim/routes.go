@@ -152,7 +152,7 @@ func (c *call) admitToken(scope Scope) *reply {
 	if scope == "" {
 		return nil
 	}
-	if c.repo = c.g.findRepo(c.params["owner"] + "/" + c.params["repo"]); !c.token.sees(c.repo) {
+	if c.repo = c.g.followRepo(c.params["owner"] + "/" + c.params["repo"]); !c.token.sees(c.repo) {
 		return notFound()
 	}
 	level := Read

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/qaloop/qaloop/bot/internal/event"
+	"github.com/qaloop/qaloop/bot/internal/pull"
 	"github.com/qaloop/qaloop/bot/internal/server/queue"
 	"github.com/qaloop/qaloop/bot/internal/server/webhook"
 )
@@ -62,6 +63,8 @@ func entriesFor(name string, e event.Event) []queue.Entry {
 		return []queue.Entry{entry(kindReconfigureOrg, strconv.FormatInt(e.Installation, 10), e.Installation, note{})}
 	case e.ConfigChanged:
 		return []queue.Entry{reconfigure(e.Installation, e.Repo)}
+	case e.RenamedFrom != (pull.Repo{}):
+		return []queue.Entry{rename(e.Installation, e.RenamedFrom, e.Repo.Name)}
 	case e.Group != nil:
 		return []queue.Entry{groupEvaluation(e.Installation, *e.Group)}
 	case e.Ordinary:

@@ -110,7 +110,7 @@ func (r *run) save(ctx context.Context, result reconcile.Result, now store.Pull)
 	if err := r.DB.SavePull(ctx, now); err != nil {
 		return err
 	}
-	err = errors.Join(r.watchCited(ctx, result), view.Save(ctx, r.DB, result))
+	err = errors.Join(r.watchCited(ctx, result), view.Save(ctx, r.DB, result), r.noticeRename(ctx, result.PR))
 	if err != nil || len(result.Writes) == 0 {
 		return err
 	}

@@ -76,6 +76,7 @@ const (
 	kindGroup             kind = "group"
 	kindReconfigureRepo   kind = "reconfigure"
 	kindReconfigureOrg    kind = "reconfigure-all"
+	kindRename            kind = "rename"
 	kindSweepInstallation kind = "sweep"
 	kindSweepApp          kind = "sweep-all"
 )
@@ -192,6 +193,8 @@ func (r *run) do(ctx context.Context, k kind) (err error) {
 		return r.reconfigureRepo(ctx)
 	case kindReconfigureOrg:
 		return r.reconfigureOrg(ctx)
+	case kindRename:
+		return r.rename(ctx)
 	case kindSweepInstallation:
 		return r.sweepInstallation(ctx)
 	default:
