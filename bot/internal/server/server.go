@@ -1,5 +1,6 @@
 // Package server is the GitHub App. A webhook is verified (webhook), becomes entries in a durable inbox
 // (queue, store), and is answered; workers then evaluate each pull request and repair what was missed (work).
+// They leave a view of it, which the console reads. The console and the API change agents (fleet), and start no work.
 package server
 
 import (
@@ -139,31 +140,4 @@ func (s *Server) await(ctx context.Context, reached func(queue.Backlog) bool) er
 		case <-time.After(pause):
 		}
 	}
-}
-
-const probeTimeout = 2 * time.Second
-
-func (s *Server) serveReadiness(w http.ResponseWriter, r *http.Request) {
-	if !s.running.Load() {
-		http.Error(w, "not working: starting or stopping", http.StatusServiceUnavailable)
-		return
-	}
-	ctx, cancel := context.WithTimeout(r.Context(), probeTimeout)
-	defer cancel()
-	if err := s.db.Writable(ctx); err != nil {
-		s.log.ErrorContext(ctx, "not ready", "error", err)
-		http.Error(w, "the database takes no writes", http.StatusServiceUnavailable)
-		return
-	}
-	fmt.Fprintln(w, "ok")
-}
-
-func (s *Server) serveMetrics(w http.ResponseWriter, r *http.Request) {
-	ctx, cancel := context.WithTimeout(r.Context(), probeTimeout)
-	defer cancel()
-	// The other metrics matter most when the database is down.
-	if backlog, err := s.worker.Queue.Backlog(ctx); err == nil {
-		s.metrics.Backlog(backlog.Owed, backlog.Failing)
-	}
-	s.metrics.Handler().ServeHTTP(w, r)
 }

@@ -1,13 +1,7 @@
 package api
 
 import (
-	"bytes"
-	"encoding/json"
-	"errors"
-	"fmt"
-	"io"
 	"net/http"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -18,8 +12,6 @@ import (
 
 // AgentsPath is where the server's agents are.
 const AgentsPath = "/api/agents/builtin"
-
-const maxBody = 128 << 10
 
 // An Agent is the body of a request or a reply. A reply can be sent back as a request.
 type Agent struct {
@@ -129,48 +121,4 @@ func (a *api) deleteAgent(w http.ResponseWriter, r *http.Request) error {
 	slices.Sort(names)
 	reply(w, http.StatusOK, Deleted{slices.Compact(names)})
 	return nil
-}
-
-func readChange(w http.ResponseWriter, r *http.Request) (store.AgentChange, error) {
-	project, _, err := readQuery(r)
-	if err != nil {
-		return store.AgentChange{}, err
-	}
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBody))
-	if _, large := errors.AsType[*http.MaxBytesError](err); large {
-		return store.AgentChange{}, &refusal{http.StatusRequestEntityTooLarge, fmt.Sprintf("the body is larger than %d KiB; shorten it", maxBody>>10)}
-	}
-	body = bytes.TrimSpace(bytes.TrimPrefix(body, []byte("\ufeff")))
-	if err != nil || !json.Valid(body) || body[0] != '{' {
-		return store.AgentChange{}, routing.Invalidf("body", `send one JSON object, such as {"daily_cap": 20}`)
-	}
-	var agent Agent
-	decoder := json.NewDecoder(bytes.NewReader(body))
-	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(&agent); err != nil {
-		return store.AgentChange{}, explain(err)
-	}
-	if agent.Wired != nil && project == (pull.Repo{}) {
-		return store.AgentChange{}, routing.Invalidf("wired", "wiring belongs to a project; add ?project=owner/repo")
-	}
-	return store.AgentChange{
-		Spec: agent.Spec, Project: project, Unwire: agent.Wired != nil && !*agent.Wired,
-		WiredAsBefore: r.Method == http.MethodPut && agent.Wired == nil && agent.Handoffs == nil,
-	}, nil
-}
-
-var jsonKinds = map[reflect.Kind]string{
-	reflect.String: "a string", reflect.Int: "a whole number", reflect.Bool: "true or false", reflect.Slice: "an array", reflect.Struct: "an object",
-}
-
-// explain names the field at which valid JSON is no agent.
-func explain(err error) error {
-	if name, unknown := strings.CutPrefix(err.Error(), "json: unknown field "); unknown {
-		return routing.Invalidf(echo(strings.Trim(name, `"`)), "there is no such field; /api/openapi.yml lists them")
-	}
-	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Type != reflect.TypeFor[json.Number]() {
-		return routing.Invalidf(strings.TrimPrefix(wrong.Field, "Spec."), "send %s", jsonKinds[wrong.Type.Kind()])
-	}
-	// Only a json.Number is left, whose errors may name no field.
-	return routing.Invalidf("budget_usd", "send a number")
 }

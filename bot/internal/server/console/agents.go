@@ -4,17 +4,14 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
 	"slices"
 	"strings"
 
 	"github.com/qaloop/qaloop/bot/internal/pull"
 	"github.com/qaloop/qaloop/bot/internal/routing"
-	"github.com/qaloop/qaloop/bot/internal/server/console/view"
 	"github.com/qaloop/qaloop/bot/internal/server/store"
+	"github.com/qaloop/qaloop/bot/internal/server/view"
 )
-
-func agentPath(name string) string { return "/agents/" + url.PathEscape(name) }
 
 func noAgent() error {
 	return notFound("The server has no agent of this name. One that a repository's file declares is on that project's page.")
@@ -34,7 +31,7 @@ type agentsPage struct {
 	Deleted bool
 }
 
-func (c *Console) agents(w http.ResponseWriter, r *http.Request) error {
+func (c *console) agents(w http.ResponseWriter, r *http.Request) error {
 	agents, err := c.db.Agents(r.Context(), pull.Repo{})
 	if err != nil {
 		return err
@@ -53,7 +50,7 @@ type deletePage struct {
 // Seen is a digest of the senders, which the form carries.
 func (p deletePage) Seen() string { return digest(fmt.Sprintf("%q", p.Senders)) }
 
-func (c *Console) openDeletion(r *http.Request) (deletePage, error) {
+func (c *console) openDeletion(r *http.Request) (deletePage, error) {
 	name := view.Line(r.PathValue("name"))
 	senders, err := c.db.Senders(r.Context(), name)
 	if errors.Is(err, routing.ErrNoAgent) {
@@ -62,7 +59,7 @@ func (c *Console) openDeletion(r *http.Request) (deletePage, error) {
 	return deletePage{frame: frame{"Delete " + name + "?", inAgents}, Name: name, Senders: senders}, err
 }
 
-func (c *Console) confirmDeletion(w http.ResponseWriter, r *http.Request) error {
+func (c *console) confirmDeletion(w http.ResponseWriter, r *http.Request) error {
 	page, err := c.openDeletion(r)
 	if err != nil {
 		return err
@@ -70,7 +67,7 @@ func (c *Console) confirmDeletion(w http.ResponseWriter, r *http.Request) error 
 	return c.show(w, http.StatusOK, "delete", page)
 }
 
-func (c *Console) deleteAgent(w http.ResponseWriter, r *http.Request) error {
+func (c *console) deleteAgent(w http.ResponseWriter, r *http.Request) error {
 	values, err := readForm(w, r, maxAgentForm)
 	if err != nil {
 		return err

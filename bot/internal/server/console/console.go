@@ -13,7 +13,7 @@ import (
 	"github.com/qaloop/qaloop/bot/internal/server/store"
 )
 
-// Options configure a [Console].
+// Options configure the console.
 type Options struct {
 	DB    *store.DB
 	Fleet *fleet.Fleet
@@ -24,8 +24,8 @@ type Options struct {
 	Log   *slog.Logger
 }
 
-// A Console is the web pages.
-type Console struct {
+// A console is the web pages.
+type console struct {
 	db      *store.DB
 	fleet   *fleet.Fleet
 	webURL  string
@@ -44,7 +44,7 @@ func Mount(routes *http.ServeMux, options Options) error {
 	if err != nil {
 		return err
 	}
-	c := &Console{
+	c := &console{
 		db: options.DB, fleet: options.Fleet, webURL: webURL(options.APIURL), guard: options.Guard, log: options.Log,
 		pages: pages, origins: http.NewCrossOriginProtection(),
 	}
@@ -101,7 +101,7 @@ var (
 	}
 )
 
-func (c *Console) serve(handle handler) http.Handler {
+func (c *console) serve(handle handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		protect(w.Header())
 		var err error

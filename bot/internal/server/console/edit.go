@@ -32,7 +32,7 @@ type agentPage struct {
 func (p agentPage) Wiring() bool { return p.New || p.Project != "" && p.Lock == nil }
 
 // openAgent returns the page of the agent that the path names, or of a new one, as it is stored.
-func (c *Console) openAgent(r *http.Request, projectName string) (agentPage, error) {
+func (c *console) openAgent(r *http.Request, projectName string) (agentPage, error) {
 	ctx, name := r.Context(), r.PathValue("name")
 	page := agentPage{frame: frame{"New agent", inAgents}, New: name == ""}
 	projects, err := c.knownProjects(ctx)
@@ -72,7 +72,7 @@ func (c *Console) openAgent(r *http.Request, projectName string) (agentPage, err
 	return page, nil
 }
 
-func (c *Console) editAgent(w http.ResponseWriter, r *http.Request) error {
+func (c *console) editAgent(w http.ResponseWriter, r *http.Request) error {
 	asked := r.URL.Query()
 	project := asked.Get("project")
 	if !asked.Has("project") {
@@ -90,7 +90,7 @@ func (c *Console) editAgent(w http.ResponseWriter, r *http.Request) error {
 }
 
 // homeOf names the first project in which an agent is wired, if any.
-func (c *Console) homeOf(ctx context.Context, name string) (string, error) {
+func (c *console) homeOf(ctx context.Context, name string) (string, error) {
 	projects, err := c.db.WiredProjects(ctx)
 	for _, project := range projects {
 		agents, err := c.db.Agents(ctx, parseRepo(project))
@@ -101,7 +101,7 @@ func (c *Console) homeOf(ctx context.Context, name string) (string, error) {
 	return "", err
 }
 
-func (c *Console) submitAgent(w http.ResponseWriter, r *http.Request) error {
+func (c *console) submitAgent(w http.ResponseWriter, r *http.Request) error {
 	values, err := readForm(w, r, maxAgentForm)
 	if err != nil {
 		return err
@@ -158,7 +158,7 @@ func (c *Console) submitAgent(w http.ResponseWriter, r *http.Request) error {
 }
 
 // saveAgent returns what is wrong with the form, or else saves it. Its error may be a [*conflict].
-func (c *Console) saveAgent(ctx context.Context, page agentPage, wiring bool) ([]routing.Problem, error) {
+func (c *console) saveAgent(ctx context.Context, page agentPage, wiring bool) ([]routing.Problem, error) {
 	form := page.Form
 	change := store.AgentChange{Spec: form.spec(), Create: page.New}
 	problems := form.slips()

@@ -11,8 +11,8 @@ import (
 
 	"github.com/qaloop/qaloop/bot/internal/loop"
 	"github.com/qaloop/qaloop/bot/internal/pull"
-	"github.com/qaloop/qaloop/bot/internal/server/console/view"
 	"github.com/qaloop/qaloop/bot/internal/server/store"
+	"github.com/qaloop/qaloop/bot/internal/server/view"
 )
 
 const (
@@ -112,7 +112,7 @@ type tab struct {
 	Current     bool
 }
 
-func (c *Console) overview(w http.ResponseWriter, r *http.Request) error {
+func (c *console) overview(w http.ResponseWriter, r *http.Request) error {
 	ctx, q := r.Context(), readQuery(r.URL.Query())
 	projects, err := c.db.ViewedRepos(ctx)
 	if err != nil {

@@ -10,8 +10,8 @@ import (
 
 	"github.com/qaloop/qaloop/bot/internal/loop"
 	"github.com/qaloop/qaloop/bot/internal/pull"
-	"github.com/qaloop/qaloop/bot/internal/server/console/view"
 	"github.com/qaloop/qaloop/bot/internal/server/store"
+	"github.com/qaloop/qaloop/bot/internal/server/view"
 )
 
 type pullPage struct {
@@ -20,7 +20,7 @@ type pullPage struct {
 	view.Detail
 }
 
-func (c *Console) pullRequest(w http.ResponseWriter, r *http.Request) error {
+func (c *console) pullRequest(w http.ResponseWriter, r *http.Request) error {
 	number, _ := strconv.ParseUint(r.PathValue("number"), 10, 31) // none has the number that an error gives
 	ref := pull.Ref{Repo: pathRepo(r), Number: int(number)}
 	found, stored, err := c.db.View(r.Context(), ref)

@@ -24,7 +24,7 @@ type signInPage struct {
 }
 
 // signedIn runs handle only for a request with a session or the admin token.
-func (c *Console) signedIn(handle handler) handler {
+func (c *console) signedIn(handle handler) handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
 		if c.hasSession(r) {
 			return handle(w, r)
@@ -44,12 +44,12 @@ func (c *Console) signedIn(handle handler) handler {
 	}
 }
 
-func (c *Console) hasSession(r *http.Request) bool {
+func (c *console) hasSession(r *http.Request) bool {
 	cookie, err := r.Cookie(cookieName)
 	return err == nil && c.guard.ValidSession(cookie.Value)
 }
 
-func (c *Console) signInForm(w http.ResponseWriter, r *http.Request) error {
+func (c *console) signInForm(w http.ResponseWriter, r *http.Request) error {
 	next := localPath(r.URL.Query().Get("next"))
 	if c.hasSession(r) {
 		http.Redirect(w, r, next, http.StatusSeeOther)
@@ -58,7 +58,7 @@ func (c *Console) signInForm(w http.ResponseWriter, r *http.Request) error {
 	return c.show(w, http.StatusOK, "signin", signInPage{frame: frame{"Sign in", outside}, Next: next})
 }
 
-func (c *Console) signIn(w http.ResponseWriter, r *http.Request) error {
+func (c *console) signIn(w http.ResponseWriter, r *http.Request) error {
 	form, err := readForm(w, r, maxSignIn)
 	if err != nil {
 		return err
@@ -72,7 +72,7 @@ func (c *Console) signIn(w http.ResponseWriter, r *http.Request) error {
 	return nil
 }
 
-func (c *Console) turnAway(w http.ResponseWriter, cause error, next string) error {
+func (c *console) turnAway(w http.ResponseWriter, cause error, next string) error {
 	status, page := http.StatusUnauthorized, signInPage{frame{"Sign in", outside}, next, "That is not the admin token."}
 	if limited, ok := errors.AsType[*admin.LimitedError](cause); ok {
 		status, page.Problem = http.StatusTooManyRequests, fmt.Sprintf("Too many wrong tokens. Try again in %s.", plural(limited.Seconds, "second"))
@@ -83,7 +83,7 @@ func (c *Console) turnAway(w http.ResponseWriter, cause error, next string) erro
 	return c.show(w, status, "signin", page)
 }
 
-func (c *Console) signOut(w http.ResponseWriter, r *http.Request) error {
+func (c *console) signOut(w http.ResponseWriter, r *http.Request) error {
 	setSession(w, r, "", -1)
 	http.Redirect(w, r, "/sign-in", http.StatusSeeOther)
 	return nil

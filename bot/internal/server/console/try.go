@@ -6,7 +6,7 @@ import (
 
 	"github.com/qaloop/qaloop/bot/internal/config"
 	"github.com/qaloop/qaloop/bot/internal/record"
-	"github.com/qaloop/qaloop/bot/internal/server/console/view"
+	"github.com/qaloop/qaloop/bot/internal/server/view"
 	"github.com/qaloop/qaloop/internal/markdown"
 	"github.com/qaloop/qaloop/internal/secret"
 	"github.com/qaloop/qaloop/verdicts"
@@ -26,12 +26,12 @@ type tryPage struct {
 // A document is one that was read, with what the templates make of it.
 type document struct{ verdicts.Document }
 
-func (c *Console) tryExample(w http.ResponseWriter, r *http.Request) error {
+func (c *console) tryExample(w http.ResponseWriter, r *http.Request) error {
 	text, _ := files.ReadFile("examples/" + r.URL.Query().Get("example") + ".md") // with no such example, the page is blank
 	return c.showTried(w, string(text))
 }
 
-func (c *Console) tryText(w http.ResponseWriter, r *http.Request) error {
+func (c *console) tryText(w http.ResponseWriter, r *http.Request) error {
 	form, err := readForm(w, r, maxTried)
 	if err != nil {
 		return err
@@ -39,7 +39,7 @@ func (c *Console) tryText(w http.ResponseWriter, r *http.Request) error {
 	return c.showTried(w, form.Get("text"))
 }
 
-func (c *Console) showTried(w http.ResponseWriter, text string) error {
+func (c *console) showTried(w http.ResponseWriter, text string) error {
 	report := verdicts.Parse(text, config.Default().Reading())
 	page := tryPage{
 		frame: frame{"Try a comment", inTry},

@@ -15,8 +15,8 @@ const (
 	renewInterval = time.Second
 )
 
-// ErrLeaseLost means that another worker may be running the task.
-var ErrLeaseLost = errors.New("the worker lost its lease on the task")
+// errLeaseLost means that another worker may be running the task.
+var errLeaseLost = errors.New("the worker lost its lease on the task")
 
 // A lease is a worker's own view of its hold on a task.
 type lease struct {

@@ -185,7 +185,7 @@ func TestTask(t *testing.T) {
 			_, err := s.db.ExecContext(s.t.Context(), `UPDATE tasks SET holder = -1, lease_until = now_ms() + 2000`)
 			must(s.t, err)
 			s.run("|a")
-			if err := first.Held(); !errors.Is(err, ErrLeaseLost) {
+			if err := first.Held(); !errors.Is(err, errLeaseLost) {
 				s.t.Errorf("the first worker's Held() = %v", err)
 			}
 			s.outcomes <- Outcome{}

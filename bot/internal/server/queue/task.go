@@ -27,16 +27,16 @@ type Task struct {
 	addedAt, claimedAt, doubtAt int64
 }
 
-// Held returns [ErrLeaseLost] once the run must write no more. Ask before each write: a process that was
+// Held returns an error once the run must write no more. Ask before each write: a process that was
 // frozen wakes with a context that has yet to notice.
 func (t *Task) Held() error {
 	select {
 	case <-t.ended:
-		return ErrLeaseLost
+		return errLeaseLost
 	default:
 	}
 	if t.lease.left() <= 0 {
-		return ErrLeaseLost
+		return errLeaseLost
 	}
 	return nil
 }

@@ -47,7 +47,7 @@ func (db *DB) ActiveAgents(ctx context.Context, project pull.Repo) ([]routing.Ag
 
 // WiredProjects returns the projects that have wiring, as "owner/repo" in lower case.
 func (db *DB) WiredProjects(ctx context.Context) ([]string, error) {
-	return All(ctx, db, func(project *string) []any { return []any{project} }, `SELECT DISTINCT project FROM wiring ORDER BY project`)
+	return Column[string](ctx, db, `SELECT DISTINCT project FROM wiring ORDER BY project`)
 }
 
 // An AgentChange sets the fields that its Spec sends.

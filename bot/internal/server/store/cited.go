@@ -22,7 +22,7 @@ func checkKey(commit pull.SHA, name string) string {
 func (db *DB) SetCited(ctx context.Context, ref pull.Ref, head pull.SHA, names []string) (added bool, err error) {
 	const ofPull = ` FROM cited WHERE owner = $1 AND repo = $2 AND number = $3`
 	owner, repo, number := ref.Repo.Owner, ref.Repo.Name, ref.Number
-	stored, err := All(ctx, db, func(key *string) []any { return []any{key} }, `SELECT check_key`+ofPull, owner, repo, number)
+	stored, err := Column[string](ctx, db, `SELECT check_key`+ofPull, owner, repo, number)
 	if err != nil {
 		return false, err
 	}
@@ -49,6 +49,6 @@ func (db *DB) SetCited(ctx context.Context, ref pull.Ref, head pull.SHA, names [
 
 // Citers returns the pull requests that cite a check on their head.
 func (db *DB) Citers(ctx context.Context, repo pull.Repo, commit pull.SHA, name string) ([]int, error) {
-	return All(ctx, db, func(number *int) []any { return []any{number} },
+	return Column[int](ctx, db,
 		`SELECT number FROM cited WHERE check_key = $1 AND owner = $2 AND repo = $3 ORDER BY number`, checkKey(commit, name), repo.Owner, repo.Name)
 }

@@ -30,7 +30,7 @@ func (db *DB) Installation(ctx context.Context, id int64) (Installation, error) 
 
 // Installations lists the installations that anything is stored about.
 func (db *DB) Installations(ctx context.Context) ([]int64, error) {
-	return All(ctx, db, func(id *int64) []any { return []any{id} },
+	return Column[int64](ctx, db,
 		`SELECT id FROM installations UNION SELECT installation FROM pulls UNION SELECT installation FROM tasks WHERE installation <> 0`)
 }
 

@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"database/sql"
-	"fmt"
 	"slices"
 	"time"
 
@@ -111,16 +110,4 @@ func (db *DB) KeepRepos(ctx context.Context, installation int64, repos []pull.Re
 func (db *DB) PrunePulls(ctx context.Context, before time.Time) error {
 	_, err := db.ExecContext(ctx, `DELETE FROM pulls WHERE NOT open AND evaluated_at < $1`, before.UnixMilli())
 	return err
-}
-
-// millis reads a stored time.
-type millis time.Time
-
-func (m *millis) Scan(value any) error {
-	at, ok := value.(int64)
-	if !ok {
-		return fmt.Errorf("a time is stored as %T", value)
-	}
-	*m = millis(time.UnixMilli(at))
-	return nil
 }

@@ -14,18 +14,13 @@ import (
 	"github.com/qaloop/qaloop/bot/internal/forge"
 	"github.com/qaloop/qaloop/bot/internal/pull"
 	"github.com/qaloop/qaloop/bot/internal/reconcile"
-	"github.com/qaloop/qaloop/bot/internal/server/console/view"
 	"github.com/qaloop/qaloop/bot/internal/server/queue"
 	"github.com/qaloop/qaloop/bot/internal/server/store"
+	"github.com/qaloop/qaloop/bot/internal/server/view"
 )
 
 func evaluation(installation int64, n note) queue.Entry {
 	return entry(kindEvaluate, n.Wake.Ref.String(), installation, n)
-}
-
-func parseRepo(subject string) pull.Repo {
-	owner, name, _ := strings.Cut(subject, "/")
-	return pull.Repo{Owner: owner, Name: name}
 }
 
 func parseRef(subject string) (pull.Ref, error) {
@@ -55,13 +50,6 @@ func merge(ref pull.Ref, task *queue.Task) (note, error) {
 		all.UpdatedAt = later(all.UpdatedAt, n.UpdatedAt)
 	}
 	return all, nil
-}
-
-func later(a, b time.Time) time.Time {
-	if a.After(b) {
-		return a
-	}
-	return b
 }
 
 func (r *run) reconciler() reconcile.Reconciler {

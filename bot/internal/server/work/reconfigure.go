@@ -2,7 +2,6 @@ package work
 
 import (
 	"context"
-	"slices"
 
 	"github.com/qaloop/qaloop/bot/internal/pull"
 	"github.com/qaloop/qaloop/bot/internal/server/queue"
@@ -44,14 +43,4 @@ func (r *run) reconfigureOrg(ctx context.Context) error {
 		entries[i] = reconfigure(r.task.Installation, repo)
 	}
 	return r.addAll(ctx, entries)
-}
-
-// addAll stores entries a few at a time, so that no webhook waits long for the database.
-func (r *run) addAll(ctx context.Context, entries []queue.Entry) error {
-	for some := range slices.Chunk(entries, 25) {
-		if err := r.Queue.Add(ctx, some...); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -6,11 +6,7 @@ package view
 import (
 	"encoding/json"
 	"errors"
-	"strings"
 	"time"
-	"unicode"
-
-	"github.com/qaloop/qaloop/internal/secret"
 )
 
 // version rises when the JSON names here change their meaning.
@@ -159,30 +155,4 @@ func Decode(stored string) (Detail, error) {
 		return Detail{}, ErrNewer
 	}
 	return detail, err
-}
-
-// Line makes any text one valid line with no secret, control character or mark that reorders text.
-func Line(text string) string {
-	text = strings.Map(func(r rune) rune {
-		if !unicode.IsSpace(r) && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
-			return -1
-		}
-		return r
-	}, text)
-	return strings.Join(strings.Fields(secret.Redact(text)), " ")
-}
-
-func clip(text string, limit int) string {
-	if runes := []rune(text); len(runes) > limit {
-		return string(runes[:limit-1]) + "…"
-	}
-	return text
-}
-
-func each[From, To any](items []From, convert func(From) To) []To {
-	var converted []To
-	for _, item := range items {
-		converted = append(converted, convert(item))
-	}
-	return converted
 }

@@ -86,3 +86,11 @@ var standings = map[pull.Outcome]Mark{
 func evidenceOf(line loop.Evidence) Evidence {
 	return Evidence{Line(line.Text), standings[line.Outcome()], each(line.Proofs, func(p loop.Proof) string { return Line(p.Text) })}
 }
+
+func each[From, To any](items []From, convert func(From) To) []To {
+	var converted []To
+	for _, item := range items {
+		converted = append(converted, convert(item))
+	}
+	return converted
+}

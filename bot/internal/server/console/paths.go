@@ -1,0 +1,43 @@
+package console
+
+import (
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/qaloop/qaloop/bot/internal/pull"
+	"github.com/qaloop/qaloop/bot/internal/server/view"
+)
+
+func repoPath(repo pull.Repo) string {
+	return url.PathEscape(repo.Owner) + "/" + url.PathEscape(repo.Name)
+}
+func pullPath(ref pull.Ref) string {
+	return fmt.Sprintf("/pulls/%s/%d", repoPath(ref.Repo), ref.Number)
+}
+func projectPath(r pull.Repo) string { return "/projects/" + repoPath(r) }
+
+func pathRepo(r *http.Request) pull.Repo {
+	return pull.Repo{Owner: view.Line(r.PathValue("owner")), Name: view.Line(r.PathValue("repo"))}
+}
+
+// parseRepo reads "owner/name". Empty text is the zero value.
+func parseRepo(text string) pull.Repo {
+	owner, name, _ := strings.Cut(view.Line(text), "/")
+	return pull.Repo{Owner: owner, Name: name}
+}
+
+func agentPath(name string) string { return "/agents/" + url.PathEscape(name) }
+
+// webURL is where people reach the GitHub with this REST root, by the forms of github.com, ghe.com and Enterprise Server.
+func webURL(apiURL string) string {
+	api, err := url.Parse(apiURL)
+	if err != nil || api.Host == "" {
+		return "https://github.com"
+	}
+	if strings.Trim(api.Path, "/") == "" {
+		api.Host = strings.TrimPrefix(api.Host, "api.")
+	}
+	return api.Scheme + "://" + api.Host
+}

@@ -1,0 +1,133 @@
+package console
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/qaloop/qaloop/bot/internal/pull"
+	"github.com/qaloop/qaloop/bot/internal/record"
+	"github.com/qaloop/qaloop/bot/internal/routing"
+	"github.com/qaloop/qaloop/bot/internal/server/fleet"
+	"github.com/qaloop/qaloop/bot/internal/server/store"
+	"github.com/qaloop/qaloop/bot/internal/server/view"
+)
+
+type projectPage struct {
+	frame
+	Repo    pull.Repo
+	Lock    *lock
+	Agents  []wiredAgent
+	Diagram *diagram
+	// Idle are the server's agents that have no part in the project.
+	Idle []string
+
+	Tabs []tab
+	Runs []run
+	// Older is the address of the next page of runs, if there is one.
+	Older string
+}
+
+// A wiredAgent has its handoffs in both directions. In those that it gets, Agent is the sender.
+type wiredAgent struct {
+	routing.Agent
+	Gets []routing.Handoff
+}
+
+type run struct {
+	store.Run
+	Ref pull.Ref
+}
+
+func (r run) Mark() view.Mark { return view.RunMark(r.State) }
+func (r run) Because() string { return view.Because(r.Verdict, r.From) }
+func (r run) Why() string     { return view.Line(r.Reason) }
+
+func (c *console) project(w http.ResponseWriter, r *http.Request) error {
+	ctx := r.Context()
+	repo, err := fleet.ParseProject(pathRepo(r).String())
+	if err != nil {
+		return notFound("No repository can have this name.")
+	}
+	known, err := c.knownProjects(ctx)
+	if err != nil {
+		return err
+	}
+	_, repo = including(known, repo)
+	page := projectPage{frame: frame{repo.String(), inProjects}, Repo: repo, Lock: c.lockOn(ctx, repo)}
+	if err := errors.Join(c.addWiring(ctx, &page), c.addRuns(ctx, &page, r.URL.Query())); err != nil {
+		return err
+	}
+	return c.show(w, http.StatusOK, "project", page)
+}
+
+func (c *console) addWiring(ctx context.Context, page *projectPage) error {
+	var agents []routing.Agent
+	if page.Lock != nil {
+		agents = page.Lock.agents
+	} else {
+		all, err := c.db.Agents(ctx, page.Repo)
+		if err != nil {
+			return err
+		}
+		if agents, err = c.db.ActiveAgents(ctx, page.Repo); err != nil {
+			return err
+		}
+		for _, agent := range all {
+			if routing.Find(agents, agent.Name) == nil {
+				page.Idle = append(page.Idle, agent.Name)
+			}
+		}
+	}
+	page.Diagram = draw(agents)
+	for _, agent := range agents {
+		wired := wiredAgent{Agent: agent}
+		for _, sender := range agents {
+			for _, handoff := range sender.Handoffs {
+				if handoff.Agent == agent.Name {
+					handoff.Agent = sender.Name
+					wired.Gets = append(wired.Gets, handoff)
+				}
+			}
+		}
+		page.Agents = append(page.Agents, wired)
+	}
+	return nil
+}
+
+const runsPerPage = 20
+
+func (c *console) addRuns(ctx context.Context, page *projectPage, asked url.Values) error {
+	filter := store.RunFilter{Project: page.Repo}
+	address := func(values url.Values) string { return projectPath(page.Repo) + "?" + values.Encode() + "#runs" }
+	for _, state := range []record.RunState{"", record.Started, record.Skipped, record.Capped, record.Failed, record.Unconfirmed} {
+		t := tab{Label: "All", Path: address(url.Values{"runs": {string(state)}}), Current: asked.Get("runs") == string(state)}
+		if state != "" {
+			t.Label = view.RunMark(state).Word
+		}
+		if t.Current {
+			filter.State = state
+		}
+		page.Tabs = append(page.Tabs, t)
+	}
+	if before, err := strconv.ParseInt(asked.Get("before"), 10, 64); err == nil {
+		number, _ := strconv.ParseUint(asked.Get("pr"), 10, 31) // any number is a place in the list
+		filter.After = &store.Run{At: time.UnixMilli(before), Project: strings.ToLower(page.Repo.String()), PR: int(number), ID: view.Line(asked.Get("run"))}
+	}
+	runs, err := c.db.Runs(ctx, filter, runsPerPage+1)
+	if len(runs) > runsPerPage {
+		runs = runs[:runsPerPage]
+		last := runs[runsPerPage-1]
+		page.Older = address(url.Values{
+			"runs": {string(filter.State)}, "before": {strconv.FormatInt(last.At.UnixMilli(), 10)}, "pr": {strconv.Itoa(last.PR)}, "run": {last.ID},
+		})
+	}
+	for _, stored := range runs {
+		page.Runs = append(page.Runs, run{stored, pull.Ref{Repo: page.Repo, Number: stored.PR}})
+	}
+	return err
+}

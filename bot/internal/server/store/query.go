@@ -1,0 +1,100 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"time"
+)
+
+// Commit runs change in a transaction, and returns once that is on disk.
+func (db *DB) Commit(ctx context.Context, change func(*sql.Tx) error) error {
+	conn, err := db.Conn(ctx)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	if !db.Postgres() {
+		if _, err := conn.ExecContext(ctx, `PRAGMA synchronous = full`); err != nil {
+			return err
+		}
+		defer func() {
+			// If this fails, later writes are only slower.
+			_, _ = conn.ExecContext(context.WithoutCancel(ctx), `PRAGMA synchronous = normal`)
+		}()
+	}
+	return transact(ctx, conn, change)
+}
+
+// Transact runs change in a transaction that, like a lone statement, survives a crash of the process but on
+// SQLite perhaps not a power cut. It suits bookkeeping whose loss only repeats some work.
+func (db *DB) Transact(ctx context.Context, change func(*sql.Tx) error) error {
+	conn, err := db.Conn(ctx)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	return transact(ctx, conn, change)
+}
+
+func transact(ctx context.Context, conn *sql.Conn, change func(*sql.Tx) error) error {
+	tx, err := conn.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = tx.Rollback() }() // does nothing after a commit
+	if err := change(tx); err != nil {
+		return err
+	}
+	return tx.Commit()
+}
+
+// A Querier is a database or a transaction.
+type Querier interface {
+	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
+}
+
+// All returns a query's rows. fields lists where in a T each column goes.
+func All[T any](ctx context.Context, from Querier, fields func(*T) []any, query string, args ...any) ([]T, error) {
+	rows, err := from.QueryContext(ctx, query, args...)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var all []T
+	for rows.Next() {
+		var row T
+		if err := rows.Scan(fields(&row)...); err != nil {
+			return nil, err
+		}
+		all = append(all, row)
+	}
+	return all, rows.Err()
+}
+
+// Column returns the values of a query that has one column.
+func Column[T any](ctx context.Context, from Querier, query string, args ...any) ([]T, error) {
+	return All(ctx, from, func(value *T) []any { return []any{value} }, query, args...)
+}
+
+// execAll runs statements in turn. Each must use all of args.
+func execAll(ctx context.Context, tx *sql.Tx, statements []string, args ...any) error {
+	for _, statement := range statements {
+		if _, err := tx.ExecContext(ctx, statement, args...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// millis reads a stored time.
+type millis time.Time
+
+func (m *millis) Scan(value any) error {
+	at, ok := value.(int64)
+	if !ok {
+		return fmt.Errorf("a time is stored as %T", value)
+	}
+	*m = millis(time.UnixMilli(at))
+	return nil
+}

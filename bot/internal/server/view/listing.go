@@ -1,0 +1,118 @@
+package view
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/qaloop/qaloop/bot/internal/config"
+	"github.com/qaloop/qaloop/bot/internal/loop"
+	"github.com/qaloop/qaloop/bot/internal/pull"
+	"github.com/qaloop/qaloop/bot/internal/record"
+	"github.com/qaloop/qaloop/bot/internal/server/store"
+	"github.com/qaloop/qaloop/verdicts"
+)
+
+func standingOf(d loop.Decision) store.Standing {
+	switch {
+	case d.Cause() == loop.Escalated, d.Cause() == loop.RecordChanged:
+		return store.Escalated
+	case d.State() == pull.Failure:
+		return store.Failing
+	case d.State() == pull.Pending:
+		return store.Waiting
+	case d.State() == pull.Success:
+		return store.Passing
+	}
+	return store.Broken
+}
+
+// waitsFor names whoever must act next, if anyone.
+func waitsFor(pr *pull.Snapshot, d loop.Decision) string {
+	switch d.Cause() {
+	case loop.Passed, loop.Overridden, loop.OutOfScope, heldBack:
+		return ""
+	case loop.Failed, loop.GateFailed:
+		return cmp.Or(atWork(pr, d), account(pr.Author))
+	case loop.Held, loop.EvidenceFalse, loop.RuleBroken:
+		return cmp.Or(atWork(pr, d), account(authorOf(d, d.Reasons[0].Source, pr.Author)))
+	case loop.TaskOpen, loop.NoPass:
+		return cmp.Or(atWork(pr, d), "a reviewer")
+	case loop.RoleAwaited:
+		return strings.Join(each(d.Awaited, func(r config.RequiredReviewer) string { return r.Role }), ", ")
+	case loop.GateAwaited:
+		return cmp.Or(atWork(pr, d), "a Phase Gate")
+	case loop.EvidenceAwaited:
+		return "a check"
+	case loop.AgentBlocked:
+		return cmp.Or(atWork(pr, d), "an answer")
+	default:
+		return "a maintainer"
+	}
+}
+
+// atWork names the agent that was last started on the head, unless it has posted since.
+func atWork(pr *pull.Snapshot, d loop.Decision) string {
+	var spoke []string
+	for _, entry := range slices.Backward(d.Record.Log) {
+		if run := entry.Run; run != nil && run.Counts() && entry.Commit == pr.Head && !slices.Contains(spoke, run.Agent) {
+			return run.Agent
+		}
+		spoke = append(spoke, entry.Agent)
+	}
+	return ""
+}
+
+func authorOf(d loop.Decision, source pull.Source, fallback pull.Login) pull.Login {
+	for _, entry := range d.Record.Log {
+		if entry.Source == source && entry.By != "" {
+			return entry.By
+		}
+	}
+	return fallback
+}
+
+func stoppedAt(d loop.Decision) time.Time {
+	for _, entry := range slices.Backward(d.Record.Log) {
+		if entry.Escalation != nil || entry.Rebuilt != nil {
+			return entry.At
+		}
+	}
+	return time.Time{}
+}
+
+// allowed is the limit of the task that has failed most.
+func allowed(d loop.Decision) int {
+	for _, task := range d.Tasks {
+		if task.Failed == d.Attempt {
+			return task.Limit
+		}
+	}
+	return d.Config.MaxAttempts
+}
+
+// attempts counts the failed attempts, and one more where the latest PASS or FAIL is a PASS. It also says
+// when the first of those verdicts came.
+func attempts(d loop.Decision) (count int, first time.Time) {
+	var last *record.Entry
+	for _, task := range d.Tasks {
+		for _, entry := range task.Verdicts {
+			if result := entry.Verdict.Result; result != verdicts.Pass && result != verdicts.Fail {
+				continue
+			}
+			if first.IsZero() || entry.At.Before(first) {
+				first = entry.At
+			}
+			if last == nil || !entry.At.Before(last.At) {
+				last = entry
+			}
+		}
+	}
+	if last != nil && last.Verdict.Result == verdicts.Pass {
+		return d.Attempt + 1, first
+	}
+	return d.Attempt, first
+}
+
+func account(login pull.Login) string { return cmp.Or(Line(string(login)), "a deleted account") }

@@ -1,0 +1,92 @@
+package view
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/qaloop/qaloop/bot/internal/loop"
+	"github.com/qaloop/qaloop/bot/internal/pull"
+	"github.com/qaloop/qaloop/bot/internal/reconcile"
+	"github.com/qaloop/qaloop/bot/internal/server/store"
+)
+
+// The causes that a listing can have besides those of package loop.
+const (
+	Merged loop.Cause = "merged"
+	closed loop.Cause = "closed"
+	// heldBack means that the status is worse than this pull request's own result, as when it shares its head.
+	heldBack loop.Cause = "held-back"
+)
+
+// maxName keeps the searched text well inside what PostgreSQL can index.
+const maxName = 256
+
+// Save stores what an evaluation found. Its pull request must be stored already.
+func Save(ctx context.Context, db *store.DB, result reconcile.Result) error {
+	pr, d := result.PR, result.Decision
+	// The console must never look better than the status does.
+	if status := result.Status; !pr.Closed && loop.Severity(status.State) > loop.Severity(d.State()) {
+		held := loop.Reason{State: status.State, Cause: heldBack, Brief: status.Description, Why: status.Description}
+		d.Reasons = append([]loop.Reason{held}, d.Reasons...)
+	}
+	detail := detailOf(pr, d)
+	stored, err := json.Marshal(detail)
+	if err != nil {
+		return err
+	}
+	v := store.View{
+		Listing: store.Listing{
+			Ref: pr.Ref, Standing: standingOf(d), Cause: string(d.Cause()), Brief: Line(d.Reasons[0].Brief),
+			Title: clip(Line(pr.Title), maxName), Author: account(pr.Author), WaitsFor: clip(Line(waitsFor(pr, d)), maxName/2),
+			Since: detail.Timeline[len(detail.Timeline)-1].At, Failed: d.Attempt, Allowed: allowed(d),
+		},
+		SeenAt: pr.ReadAt, Detail: string(stored),
+	}
+	v.Attempts, v.JudgedAt = attempts(d)
+	switch {
+	case pr.Closed:
+		v.Standing, v.Cause, v.WaitsFor, v.Stage = store.Closed, string(closed), "", string(closed)
+		if pr.Merged {
+			v.Cause = string(Merged)
+		}
+	case v.Standing == store.Escalated:
+		// No push ends this wait, and only a decision can begin another.
+		v.Stage, v.Since = fmt.Sprint("escalated ", len(d.Decisions)), cmp.Or(stoppedAt(d), v.Since)
+	default:
+		v.Stage = fmt.Sprint(v.Cause, " ", pr.Head, " ", v.WaitsFor)
+	}
+	return db.SaveView(ctx, v)
+}
+
+// SaveUnfinished is [Save] for an evaluation that failed.
+func SaveUnfinished(ctx context.Context, db *store.DB, result reconcile.Result) error {
+	if result.PR == nil {
+		return saveUnread(ctx, db, result)
+	}
+	// The result holds the status that was wanted, and the snapshot the one that stands.
+	if posted := result.PR.Status; posted == nil || posted.State != result.Status.State {
+		result.Status = pull.Status{State: pull.Error, Description: "Could not write the status on GitHub. qaloop tries again; the server's log has the cause."}
+	}
+	return Save(ctx, db, result)
+}
+
+// saveUnread keeps what the last complete read showed, if there was one.
+func saveUnread(ctx context.Context, db *store.DB, result reconcile.Result) error {
+	cause, brief := string(loop.ReadFailed), Line(result.Status.Description)
+	switch _, _, err := db.View(ctx, result.Ref); {
+	case errors.Is(err, store.ErrNoView):
+		return db.SaveView(ctx, store.View{
+			Listing: store.Listing{
+				Ref: result.Ref, Standing: store.Broken, Cause: cause, Brief: brief, Title: "Not read yet", WaitsFor: "GitHub", Since: time.Now(),
+			},
+			Detail: fmt.Sprintf(`{"version": %d}`, version),
+		})
+	case err != nil, result.Head == "": // with no head, the status was left as it was
+		return err
+	}
+	return db.BreakView(ctx, result.Ref, cause, brief)
+}

@@ -1,0 +1,116 @@
+package work
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/qaloop/qaloop/bot/internal/forge"
+	"github.com/qaloop/qaloop/bot/internal/server/queue"
+)
+
+// A run is one run of a task.
+type run struct {
+	*Worker
+	task    *queue.Task
+	subject string
+	// account is nil in a task of the App's own.
+	account *installation
+	log     *slog.Logger
+	// requests counts those that the run has sent to GitHub.
+	requests atomic.Int64
+	// refused means that GitHub answered one of them with 401 or 403.
+	refused atomic.Bool
+	// keep is the payload that the next run needs even if this one succeeds.
+	keep string
+}
+
+type runKey struct{}
+
+// errSparing puts off a task that nobody waits for.
+var errSparing = errors.New("the rest of the rate limit is kept for events")
+
+// triesWhenGone bears with GitHub's lag before believing that something is gone.
+const triesWhenGone = 3
+
+func (w *Worker) handle(ctx context.Context, task *queue.Task) queue.Outcome {
+	begun := time.Now()
+	name, subject, _ := strings.Cut(task.Name, " ")
+	r := &run{Worker: w, task: task, subject: subject, log: w.Log.With("task", task.Name, "installation", task.Installation)}
+	if ids := deliveries(task.Entries); len(ids) > 0 {
+		r.log = r.log.With("deliveries", ids)
+	}
+	err := r.do(context.WithValue(ctx, runKey{}, r), kind(name))
+
+	outcome := queue.Outcome{Err: err, Keep: r.keep}
+	result, level := "failed", slog.LevelError
+	limit, limited := errors.AsType[*forge.RateLimitError](err)
+	_, forbidden := errors.AsType[*forge.PermissionError](err)
+	switch {
+	case err == nil:
+		result, level = "done", slog.LevelInfo
+	case errors.Is(err, errSparing):
+		result, level, outcome.NotBefore = "postponed", slog.LevelDebug, r.account.sparingUntil()
+	case limited:
+		result, level, outcome.NotBefore = "postponed", slog.LevelWarn, limit.Until
+		r.account.spare(limit.Until)
+	case errors.Is(err, forge.ErrNoToken):
+		result, level, outcome.Park = "parked", slog.LevelWarn, true
+	case errors.Is(err, forge.ErrNotFound) && task.Failures >= triesWhenGone && r.account != nil:
+		result, level, outcome.Park = "parked", slog.LevelWarn, true
+	case r.refused.Load(), forbidden, errors.Is(err, forge.ErrNotFound):
+		// A token keeps the rights that it was made with, so the next try gets a new one.
+		w.installations.Remove(task.Installation)
+	}
+	if err != nil {
+		r.log = r.log.With("error", err, "failures", task.Failures+1)
+	}
+	took := time.Since(begun)
+	r.log.Log(ctx, level, result, "requests", r.requests.Load(), "ms", took.Milliseconds())
+	w.Metrics.Run(name, result, took)
+	return outcome
+}
+
+func (r *run) do(ctx context.Context, k kind) (err error) {
+	if k == kindSweepApp {
+		return r.sweepApp(ctx)
+	}
+	if r.account, err = r.installation(r.task.Installation); err != nil {
+		return err
+	}
+	// An event is always tried once: REST may still take a status while GraphQL is used up.
+	if !r.task.Urgent && time.Now().Before(r.account.sparingUntil()) {
+		return errSparing
+	}
+	switch k {
+	case kindEvaluate:
+		return r.evaluate(ctx)
+	case kindGroup:
+		return r.evaluateGroup(ctx)
+	case kindReconfigureRepo:
+		return r.reconfigureRepo(ctx)
+	case kindReconfigureOrg:
+		return r.reconfigureOrg(ctx)
+	case kindRename:
+		return r.rename(ctx)
+	case kindSweepInstallation:
+		return r.sweepInstallation(ctx)
+	default:
+		return errors.New("this kind of task is from a newer qaloop")
+	}
+}
+
+// deliveries returns the ids of the latest webhooks among the entries.
+func deliveries(entries []queue.Entry) []string {
+	const most = 20
+	var ids []string
+	for _, e := range entries {
+		if e.Delivery != "" {
+			ids = append(ids, e.Delivery)
+		}
+	}
+	return ids[max(len(ids)-most, 0):]
+}

@@ -1,0 +1,79 @@
+package work
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/qaloop/qaloop/bot/internal/pull"
+	"github.com/qaloop/qaloop/bot/internal/server/queue"
+)
+
+// A kind is the first word of a task's name. The rest names its subject. Names and notes are stored, so an
+// upgrade must still understand the old ones.
+type kind string
+
+const (
+	kindEvaluate          kind = "evaluate"
+	kindGroup             kind = "group"
+	kindReconfigureRepo   kind = "reconfigure"
+	kindReconfigureOrg    kind = "reconfigure-all"
+	kindRename            kind = "rename"
+	kindSweepInstallation kind = "sweep"
+	kindSweepApp          kind = "sweep-all"
+)
+
+func taskName(k kind, subject string) string { return string(k) + " " + subject }
+
+// A note is an entry's payload.
+type note struct {
+	Wake pull.Wake `json:"wake,omitzero"`
+	// UpdatedAt is the pull request's, as the sweep that woke it saw it.
+	UpdatedAt time.Time `json:"updated_at,omitzero"`
+	// StaleBefore tells a sweep to distrust earlier evaluations.
+	StaleBefore time.Time `json:"stale_before,omitzero"`
+}
+
+func (n note) payload() string {
+	payload, _ := json.Marshal(n) // every time in it came from JSON or the clock, so it cannot fail
+	return string(payload)
+}
+
+func entry(k kind, subject string, installation int64, n note) queue.Entry {
+	return queue.Entry{Task: taskName(k, subject), Installation: installation, Payload: n.payload()}
+}
+
+func readNotes(entries []queue.Entry) ([]note, error) {
+	notes := make([]note, len(entries))
+	for i, e := range entries {
+		if err := json.Unmarshal([]byte(e.Payload), &notes[i]); err != nil {
+			return nil, fmt.Errorf("read a stored event: %w", err)
+		}
+	}
+	return notes, nil
+}
+
+func parseRepo(subject string) pull.Repo {
+	owner, name, _ := strings.Cut(subject, "/")
+	return pull.Repo{Owner: owner, Name: name}
+}
+
+func later(a, b time.Time) time.Time {
+	if a.After(b) {
+		return a
+	}
+	return b
+}
+
+// addAll stores entries a few at a time, so that no webhook waits long for the database.
+func (r *run) addAll(ctx context.Context, entries []queue.Entry) error {
+	for some := range slices.Chunk(entries, 25) {
+		if err := r.Queue.Add(ctx, some...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
