@@ -1,11 +1,15 @@
 package cli
 
+
 import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
+
+	"github.com/qaloop/qaloop/bot/internal/loop"
 )
 
 // manual returns the README and the pages under docs, by path.
@@ -54,5 +58,32 @@ func TestTheREADMEsVerdictIsSound(t *testing.T) {
 	Main(t.Context(), []string{"check", "-"}, func(string) string { return "" }, strings.NewReader(verdict), &out, &out)
 	if want := "-:1: verdict FAIL, task \"Login form\", commit 9f3c2ab, 1 finding\n"; out.String() != want {
 		t.Errorf("got %q, want %q", &out, want)
+	}
+}
+
+func TestWhyRedCoversEveryCause(t *testing.T) {
+	sources, err := filepath.Glob("../internal/loop/*.go")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var causes []loop.Cause
+	for _, path := range sources {
+		source, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, match := range regexp.MustCompile(`\bCause = "([\w-]+)"`).FindAllSubmatch(source, -1) {
+			causes = append(causes, loop.Cause(match[1]))
+		}
+	}
+	if !slices.Contains(causes, loop.Failed) {
+		t.Fatalf("the causes are no longer found in package loop: %v", causes)
+	}
+	page := manual(t)[filepath.Clean("../../docs/why-red.md")]
+	for _, cause := range causes {
+		green := cause == loop.Passed || cause == loop.Overridden || cause == loop.OutOfScope
+		if !green && !strings.Contains(page, "| `"+string(cause)+"` |\n") {
+			t.Errorf("why-red.md has no row for %s", cause)
+		}
 	}
 }
