@@ -35,24 +35,24 @@ type Options struct {
 	Forks bool
 	// After names the workflows whose end starts an evaluation, since evidence may cite their checks.
 	After []string
-	// Labels are the configuration's own words that introduce a document.
-	Labels []string
-	// Ways are those in which the configuration's agents are started.
-	Ways []routing.Way
+	// labels are the configuration's own words that introduce a document.
+	labels []string
+	// ways are those in which the configuration's agents are started.
+	ways []routing.Way
 }
 
 // For returns the options, fitted to a configuration.
 func (o Options) For(c config.Config) Options {
-	o.Labels, o.Ways = slices.Concat(c.Verdicts.Labels, c.Gate.Labels), nil
+	o.labels, o.ways = slices.Concat(c.Verdicts.Labels, c.Gate.Labels), nil
 	for _, agent := range c.Agents {
-		o.Ways = append(o.Ways, agent.Start.Way)
+		o.ways = append(o.ways, agent.Start.Way)
 	}
 	return o
 }
 
 // access is what the token needs of the scope that starting an agent in that way writes to.
 func (o Options) access(way routing.Way) string {
-	if slices.Contains(o.Ways, way) {
+	if slices.Contains(o.ways, way) {
 		return "write"
 	}
 	return "read"
@@ -62,7 +62,7 @@ func (o Options) access(way routing.Way) string {
 func NeedsMore(earlier, later []routing.Agent) bool {
 	had, has := Options{}.For(config.Config{Agents: earlier}), Options{}.For(config.Config{Agents: later})
 	return slices.ContainsFunc([]routing.Way{routing.ByWorkflow, routing.ByEvent}, func(way routing.Way) bool {
-		return slices.Contains(has.Ways, way) && !slices.Contains(had.Ways, way)
+		return slices.Contains(has.ways, way) && !slices.Contains(had.ways, way)
 	})
 }
 
@@ -97,7 +97,7 @@ func Files(options Options) ([]File, error) {
 		Options
 		Followed, Actions, Contents string
 		Words                       [][]string
-	}{options, strings.Join(followed, ", "), options.access(routing.ByWorkflow), options.access(routing.ByEvent), slices.Collect(slices.Chunk(words(options.Labels), 2))})
+	}{options, strings.Join(followed, ", "), options.access(routing.ByWorkflow), options.access(routing.ByEvent), slices.Collect(slices.Chunk(words(options.labels), 2))})
 	if err != nil {
 		return nil, fmt.Errorf("write the workflow: %w", err)
 	}

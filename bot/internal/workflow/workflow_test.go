@@ -65,7 +65,7 @@ func TestREADMEShowsWhatInitWrites(t *testing.T) {
 
 func TestActionlint(t *testing.T) {
 	actionlint := testenv.Program(t, "actionlint")
-	files := generate(t, Options{Action: DefaultAction, Forks: true, After: []string{"CI", "it's C++, [fast]: #1"}, Labels: []string{"Agent Review", "it's ${{ 1 }}", "レビュー結果"}})
+	files := generate(t, Options{Action: DefaultAction, Forks: true, After: []string{"CI", "it's C++, [fast]: #1"}, labels: []string{"Agent Review", "it's ${{ 1 }}", "レビュー結果"}})
 	files = append(files, shown(t, "README.md")...)
 	files = append(files, shown(t, "docs/*.md")...)
 	files = append(files, glob(t, ".github/workflows/*.yml")...)
