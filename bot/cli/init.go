@@ -76,7 +76,7 @@ func runInit(p *process, options initOptions) error {
 		return fmt.Errorf("correct or delete %s first: %w", config.Path, err)
 	}
 	old, _ := readStart(filepath.Join(root, workflow.Path)) // changedFiles reports one that cannot be read
-	earlier := workflow.Choices(string(old))
+	earlier, known := workflow.Choices(string(old))
 	if !options.describesWorkflow {
 		options.Options = earlier
 	}
@@ -101,6 +101,8 @@ func runInit(p *process, options initOptions) error {
 	}
 	if lost := options.lostFrom(earlier); len(lost) > 0 {
 		fmt.Fprintf(p.stderr, "qaloop: warning: the old workflow also had %s; to keep that, add it to this command and run it again\n", strings.Join(lost, " "))
+	} else if len(old) > 0 && !known && !options.describesWorkflow {
+		fmt.Fprintln(p.stderr, "qaloop: warning: the old workflow was broken or reshaped; if it had --action, --forks or --after, run this again with them")
 	}
 	fmt.Fprint(p.stdout, nextSteps)
 	return nil

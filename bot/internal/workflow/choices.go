@@ -9,9 +9,9 @@ import (
 
 var escaped = regexp.MustCompile(`\\(.)`)
 
-// Choices reads back the Action, Forks and After that a main workflow was written with. What the text does
-// not show, because it is missing or was reshaped by hand, has its default.
-func Choices(text string) Options {
+// Choices reads back the Action, Forks and After that a main workflow was written with. If the text is
+// broken or was reshaped by hand, known is false, and what it does not show has its default.
+func Choices(text string) (chosen Options, known bool) {
 	var file struct {
 		On struct {
 			Run struct {
@@ -29,13 +29,13 @@ func Choices(text string) Options {
 			} `yaml:"evaluate"`
 		} `yaml:"jobs"`
 	}
-	chosen := Options{Action: DefaultAction}
+	chosen = Options{Action: DefaultAction}
 	if yaml.Unmarshal([]byte(strings.TrimPrefix(text, "\ufeff")), &file) != nil {
-		return chosen
+		return chosen, false
 	}
 	for _, step := range file.Jobs.Evaluate.Steps {
 		if step.With.PR != "" && actionForm.MatchString(step.Uses) {
-			chosen.Action = step.Uses
+			chosen.Action, known = step.Uses, true
 			break
 		}
 	}
@@ -47,5 +47,5 @@ func Choices(text string) Options {
 			chosen.After = append(chosen.After, name)
 		}
 	}
-	return chosen
+	return chosen, known
 }

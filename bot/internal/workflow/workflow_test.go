@@ -126,13 +126,13 @@ func TestChoicesAreReadBack(t *testing.T) {
 		text := generate(t, want)[0].Text
 		pinnedOnWindows := "\ufeff" + strings.NewReplacer("\n", "\r\n", want.Action, want.Action+" # v1.2.3").Replace(text)
 		for _, text := range []string{text, pinnedOnWindows} {
-			if got := Choices(text); !reflect.DeepEqual(got, want) {
+			if got, known := Choices(text); !known || !reflect.DeepEqual(got, want) {
 				t.Errorf("got %+v, want %+v", got, want)
 			}
 		}
 	}
 	for _, text := range []string{"", "jobs: [", "on: push", "jobs: {evaluate: {steps: [{uses: ./, with: {pr: 1}}]}}", "on: {workflow_run: {workflows: [qaloop]}}"} {
-		if got := Choices(text); !reflect.DeepEqual(got, plain) {
+		if got, known := Choices(text); known || !reflect.DeepEqual(got, plain) {
 			t.Errorf("%q gives %+v", text, got)
 		}
 	}
