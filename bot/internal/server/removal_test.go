@@ -5,21 +5,19 @@ package server_test
 import (
 	"testing"
 
-	"github.com/qaloop/qaloop/bot/internal/githubsim"
 	"github.com/qaloop/qaloop/bot/internal/server/store/storetest"
 )
 
-// spend has dev, as wired by wireShop, answer a FAIL at a cost.
-func (w *apiWorld) spend(repo *githubsim.Repo, cost string) *githubsim.Pull {
+// overspend has dev, as wired by wireShop, answer a FAIL at a cost above its budget.
+func (w *apiWorld) overspend() {
 	w.Helper()
 	w.call("PUT "+agents+"/dev", `{"logins": ["dev"]}`, 200)
-	pr := open(repo)
+	pr := open(w.repo)
 	w.settle()
 	fail(pr)
 	w.settle()
-	pr.Comment("dev", "STATUS: DONE\nCost: "+cost+"\nTESTS RUN:\n- go test ./web → ok")
+	pr.Comment("dev", "STATUS: DONE\nCost: $13\nTESTS RUN:\n- go test ./web → ok")
 	w.settle()
-	return pr
 }
 
 func TestARemovedInstallationTakesItsWiringAndRunsAlong(t *testing.T) {
@@ -35,7 +33,7 @@ func TestARemovedInstallationTakesItsWiringAndRunsAlong(t *testing.T) {
 		for _, project := range []string{"acme-labs/site", "idle/site"} {
 			w.call("PUT "+agents+"/qa?project="+project, "{"+failToDev+"}", 200)
 		}
-		w.spend(w.repo, "$13")
+		w.overspend()
 		w.call("GET /api/runs"+inShop, "", 200, `"agent":"dev"`)
 		pr := open(site)
 		w.settle()

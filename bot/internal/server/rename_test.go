@@ -19,7 +19,7 @@ func TestARenamedRepositoryKeepsItsWiringRunsAndSpend(t *testing.T) {
 		w := newAPIWorld(t, database)
 		w.wireShop()
 		w.call("PUT "+agents+"/dev"+inShop, `{"wired": true}`, 200)
-		w.spend(w.repo, "$13")
+		w.overspend()
 		w.repo.Rename("maintainer", "Store")
 		renamed := w.gh.Events()[0]
 		w.settle()
