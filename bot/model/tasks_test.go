@@ -117,6 +117,12 @@ func (r *reading) drop(name task) {
 		return
 	}
 	active[i].dropped = true
+	// A PASS whose commit could only be proved later came too late to be dropped.
+	for _, c := range r.claims {
+		if c.kind == pass && c.retired() && !r.proven(c.entry) && r.either() {
+			c.tasks = r.tasksOf(c)
+		}
+	}
 	if r.cause == active[i] || r.cause == nil && r.escalated && !r.streakSpent() && r.either() {
 		r.escalated, r.cause = false, nil
 	}
