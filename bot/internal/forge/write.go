@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"strings"
 	"time"
 
 	"github.com/google/go-github/v62/github"
@@ -48,7 +47,7 @@ func (c *Client) CreateComment(ctx context.Context, repo pull.Repo, number int, 
 			options.ListOptions = page
 			return c.rest.Issues.ListComments(ctx, repo.Owner, repo.Name, number, &options)
 		}, func(comment *github.IssueComment) bool {
-			if self.Is(living(comment.GetUser().GetLogin())) && sameText(comment.GetBody(), body) {
+			if self.Is(living(comment.GetUser().GetLogin())) && pull.SameText(comment.GetBody(), body) {
 				found = comment
 			}
 			return true
@@ -63,12 +62,6 @@ func (c *Client) CreateComment(ctx context.Context, repo pull.Repo, number int, 
 		}
 	}
 	return comment.GetID(), failed(err, permission, "comment on %s#%d", repo, number)
-}
-
-// sameText ignores the white space that GitHub may change.
-func sameText(a, b string) bool {
-	plain := func(s string) string { return strings.TrimSpace(strings.ReplaceAll(s, "\r\n", "\n")) }
-	return plain(a) == plain(b)
 }
 
 // EditComment replaces a comment's text.

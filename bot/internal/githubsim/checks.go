@@ -25,8 +25,8 @@ const (
 // worstFirst says which conclusion of its checks a suite takes.
 var worstFirst = []Conclusion{ActionRequired, Cancelled, TimedOut, Failure, Success, Neutral, Skipped}
 
-// ActionsAppID is the id of the App that owns every workflow's checks.
-const ActionsAppID = 15368
+// actionsAppID is the id of the App that owns every workflow's checks.
+const actionsAppID = 15368
 
 // A checkSuite holds one App's checks of a commit, or one workflow run's. It knows no branch in a fork.
 type checkSuite struct {
@@ -100,7 +100,7 @@ func (s *checkSuite) appSlug() string { return strings.TrimSuffix(s.app.login, "
 
 func (s *checkSuite) appID() int64 {
 	if s.app.login == ActionsBot {
-		return ActionsAppID
+		return actionsAppID
 	}
 	return s.app.id
 }

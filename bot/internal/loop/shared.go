@@ -12,9 +12,9 @@ type Claim struct {
 	Decision Decision
 }
 
-// Vouched reports whether someone trusted stands behind the pull request: its author, or whoever has
+// vouched reports whether someone trusted stands behind the pull request: its author, or whoever has
 // given it a document or a decision. It needs the author's role among the facts.
-func (c Claim) Vouched() bool {
+func (c Claim) vouched() bool {
 	e := evaluation{pr: c.PR, config: c.Decision.Config}
 	author := c.PR.Author
 	return author.Bot() || len(c.Decision.Record.Log) > 0 || e.access(author) >= pull.Write || e.trusted(author)
@@ -23,7 +23,7 @@ func (c Claim) Vouched() bool {
 // Worst picks the claim that the commit's one status must show. Anyone can open a pull request on any
 // commit, so those that nobody vouches for have a say only when there are no others.
 func Worst(claims []Claim) Claim {
-	if vouched := slices.DeleteFunc(slices.Clone(claims), func(c Claim) bool { return !c.Vouched() }); len(vouched) > 0 {
+	if vouched := slices.DeleteFunc(slices.Clone(claims), func(c Claim) bool { return !c.vouched() }); len(vouched) > 0 {
 		claims = vouched
 	}
 	return slices.MaxFunc(claims, func(a, b Claim) int {

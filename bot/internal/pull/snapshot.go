@@ -1,6 +1,9 @@
 package pull
 
-import "time"
+import (
+	"strings"
+	"time"
+)
 
 // A Snapshot is one complete read of a pull request. Lists run from oldest to newest, and every time is
 // from GitHub's clock, in whole seconds.
@@ -152,4 +155,10 @@ type File struct {
 	Unreadable string
 	// Repo holds the file: the pull request's repository, or its organisation's .github.
 	Repo Repo
+}
+
+// SameText compares two bodies, ignoring the line ends and outer white space that GitHub and browsers change.
+func SameText(a, b string) bool {
+	plain := func(text string) string { return strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n")) }
+	return plain(a) == plain(b)
 }

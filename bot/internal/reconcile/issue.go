@@ -62,7 +62,7 @@ func (r *run) updateIssue(ctx context.Context, issue *pull.Issue) error {
 		}
 	}
 	var change forge.IssueChange
-	if body := render.IssueBody(r.pr, r.decision); !sameText(body, issue.Body) {
+	if body := render.IssueBody(r.pr, r.decision); !pull.SameText(body, issue.Body) {
 		change.Body = &body
 	}
 	// An issue that someone closed by hand stays closed until there is something new to decide.
@@ -88,7 +88,7 @@ func (r *run) closeIssue(ctx context.Context, issue *pull.Issue) error {
 
 // say comments on the issue, unless an earlier run got that far.
 func (r *run) say(ctx context.Context, issue *pull.Issue, body string) error {
-	if slices.ContainsFunc(issue.Said, func(said string) bool { return sameText(said, body) }) {
+	if slices.ContainsFunc(issue.Said, func(said string) bool { return pull.SameText(said, body) }) {
 		return nil
 	}
 	return r.do(fmt.Sprintf("comment on issue %d", issue.Number), func() error {

@@ -87,7 +87,7 @@ func (r *run) writeSummary(ctx context.Context) error {
 		return nil
 	}
 	body, err := render.Comment(r.pr, r.decision)
-	if err != nil || sameText(body, r.posted) {
+	if err != nil || pull.SameText(body, r.posted) {
 		return err
 	}
 	repo := r.pr.Ref.Repo
@@ -103,12 +103,6 @@ func (r *run) writeSummary(ctx context.Context) error {
 		r.posted = body
 	}
 	return err
-}
-
-// sameText ignores what GitHub and browsers do to line ends.
-func sameText(a, b string) bool {
-	plain := func(text string) string { return strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n")) }
-	return plain(a) == plain(b)
 }
 
 func (r *run) writeLabels(ctx context.Context) error {
