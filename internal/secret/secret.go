@@ -73,13 +73,22 @@ var announces = func() (set [256][256]bool) {
 	return set
 }()
 
+// announcement returns the place of the first such pair at or after from, or -1.
+func announcement(text string, from int) int {
+	var previous byte
+	for i, c := range []byte(text[min(from, len(text)):]) {
+		if announces[previous][c] {
+			return from + i - 1
+		}
+		previous = c
+	}
+	return -1
+}
+
 // next finds the first secret at or after from. Every secret is announced by the start of a word, or by a
 // colon or an equals sign, so one pass over the bytes finds them all.
 func next(text string, from int) (span, bool) {
-	for i := from; i < len(text)-1; i++ {
-		if !announces[text[i]][text[i+1]] {
-			continue
-		}
+	for i := announcement(text, from); i >= 0; i = announcement(text, i+1) {
 		var s span
 		switch c := text[i]; {
 		case c == ':' && strings.HasPrefix(text[i:], "://"):
