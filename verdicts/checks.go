@@ -1,7 +1,6 @@
 package verdicts
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/qaloop/qaloop/internal/markdown"
@@ -104,7 +103,7 @@ func rowResult(l *line, header []words.Tokens) Result {
 		}
 		result = worse(result, markOf(t))
 	}
-	if result == Fail && settled.In(split(l.Text)) || result == Pass && l.label != "" && (plainLabels[l.label] != 0 || qaWords.In(l.head)) {
+	if result == Fail && settled.In(split(l.Text)) || result == Pass && l.label != "" && (l.labelRank != 0 || qaWords.In(l.head)) {
 		return ""
 	}
 	return result
@@ -137,7 +136,7 @@ func itemResult(l *line) Result {
 	case l.Box == markdown.Unticked, l.label != "" && tallyOfFailures(l):
 		return Fail
 	case !l.Item && l.Box == markdown.NoBox && l.label == "" && l.head.At(0) != words.Cross && l.head.At(0) != "[",
-		counters.Begins(l.head) && l.head.IsNumber(1), earlier.Begins(l.head), l.head.At(0) == "red", findingParts[l.label] != noPart && !l.Item && l.label != "result":
+		counters.Begins(l.head) && l.head.IsNumber(1), earlier.Begins(l.head), l.head.At(0) == "red", l.part != noPart && !l.Item && l.label != "result":
 		return ""
 	}
 	t := l.head
@@ -165,9 +164,9 @@ func itemResult(l *line) Result {
 		}
 	}
 	switch {
-	case result == Fail && settled.In(t), result == Pass && (!l.Item || plainLabels[l.label] != 0 || qaWords.In(t[:min(len(t), 2)])):
+	case result == Fail && settled.In(t), result == Pass && (!l.Item || l.labelRank != 0 || qaWords.In(t[:min(len(t), 2)])):
 		result = ""
-	case result == Fail && !l.Item && (plainLabels[l.label] > rankDetail || qaWords.In(l.head)):
+	case result == Fail && !l.Item && (l.labelRank > rankDetail || qaWords.In(l.head)):
 		return "" // the verdict itself
 	}
 	if result == "" && l.Box == markdown.Ticked {
@@ -180,7 +179,7 @@ var unverified = words.NewSet("not tested, not verified, not checked, not run, n
 
 // leftOpen reports whether a row or an item marks its criterion as neither passed nor failed.
 func leftOpen(l *line, header []words.Tokens) bool {
-	if !l.Item && l.Cells == nil || plainLabels[l.label] != 0 || findingParts[l.label] != noPart || counters.Begins(l.head) || earlier.Begins(l.head) || qaWords.Begins(l.head) {
+	if !l.Item && l.Cells == nil || l.labelRank != 0 || l.part != noPart || counters.Begins(l.head) || earlier.Begins(l.head) || qaWords.Begins(l.head) {
 		return false
 	}
 	// Outside a column of results it takes capitals. So does "blocked", which may be what the criterion asks for.
@@ -206,43 +205,3 @@ func leftOpen(l *line, header []words.Tokens) bool {
 }
 
 func isResultColumn(name words.Tokens) bool { return resultColumns.Has(name.Key()) }
-
-var (
-	noFinding = words.NewSet("no, none, 0, zero, nothing, n/a")
-	closed    = words.NewSet("fixed, resolved, closed, addressed, cleared, withdrawn, ✓")
-	stillOpen = words.NewSet("not, be, partially, partly, never")
-)
-
-// openCritical returns the line of a critical finding that nothing marks as fixed, or nil.
-func openCritical(lines []*line) *line {
-	isClosed := func(l *line) bool {
-		t := split(l.Text)
-		at := closed.Index(t)
-		return l.Box == markdown.Ticked || at >= 0 && !stillOpen.Has(t.At(at-1))
-	}
-	findings := readFindings(lines, nil)
-	for i, f := range findings {
-		if f.Severity != Critical || saysNoneFound(cmp.Or(f.Title, f.Actual)) {
-			continue
-		}
-		own := lines[min(firstFrom(lines, f.Line), len(lines)-1):]
-		if i+1 < len(findings) {
-			own = own[:max(1, firstFrom(own, findings[i+1].Line))]
-		}
-		if end := slices.IndexFunc(own[1:], func(l *line) bool {
-			return l.Heading > 0 || qaWords.Begins(l.head) || plainLabels[l.label] > rankStatus
-		}); end >= 0 {
-			own = own[:1+end]
-		}
-		if !own[0].isAside() && !own[0].under(closed) && !slices.ContainsFunc(own, isClosed) {
-			return own[0]
-		}
-	}
-	return nil
-}
-
-// saysNoneFound tells "No issues" and "none found" from "No lockout".
-func saysNoneFound(text string) bool {
-	t := split(text).FromWord()
-	return noFinding.Begins(t) && (t.At(0) != "no" || findingSections.In(t) || findingNouns.In(t))
-}

@@ -46,7 +46,7 @@ type Document struct {
 	Word string `json:"word,omitempty"`
 	// Attempt is the attempt that the text states, or 0.
 	Attempt int `json:"attempt,omitempty"`
-	// Commit is the commit under review in lower case, 7 to 40 digits, or empty.
+	// Commit is the commit under review in lower case, 7 to 40 hexadecimal digits, or empty.
 	Commit string `json:"commit,omitempty"`
 	Task   string `json:"task,omitempty"`
 	TaskID string `json:"task_id,omitempty"`

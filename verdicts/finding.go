@@ -9,7 +9,7 @@ import (
 	"github.com/qaloop/qaloop/verdicts/internal/words"
 )
 
-type findingPart int
+type findingPart uint8
 
 const (
 	noPart findingPart = iota
@@ -103,7 +103,7 @@ func isNumberedFinding(l *line) bool {
 }
 
 func (fr *findingReader) read(l *line) {
-	part := findingParts[l.label]
+	part := l.part
 	nested := fr.opener != nil && (l.Heading == 0 && (fr.opener.Heading > 0 || !fr.opener.Item && fr.part != noPart || l.Depth > fr.opener.Depth) || l.Heading > fr.opener.Heading && fr.opener.Heading > 0)
 	switch {
 	case isNumberedFinding(l):
@@ -120,14 +120,14 @@ func (fr *findingReader) read(l *line) {
 			text = strings.Join(strings.Fields(shorten(l.code, longestText)), " ")
 		}
 		fr.fill(part, text)
-	case inFindings(l) && !nested && (l.Heading > 0 || l.Item && l.Box != markdown.Ticked || l.isTitle()) && !isNothing(l.Text) && !findingSections.Has(l.label) && plainLabels[l.label] == 0:
+	case inFindings(l) && !nested && (l.Heading > 0 || l.Item && l.Box != markdown.Ticked || l.isTitle()) && !isNothing(l.Text) && !findingSections.Has(l.label) && l.labelRank == 0:
 		fr.open(l, l.Text)
 	case fr.opener == nil:
 	case l.Heading > 0 && !nested, l.Depth == 0 && l.isLeadIn() && fr.opener.Heading == 0:
 		fr.opener = nil
 	case l.isField() && !l.Item:
 		fr.part = otherPart
-	case l.Continues || l.Depth > 0 && l.section != nil && findingParts[l.section.label] == fr.part && fr.part != noPart:
+	case l.Continues || l.Depth > 0 && l.section != nil && l.section.part == fr.part && fr.part != noPart:
 		fr.fill(fr.part, l.Text)
 	case fr.part == noPart && !l.isLeadIn():
 		fr.fill(prosePart, l.Text)
@@ -135,7 +135,7 @@ func (fr *findingReader) read(l *line) {
 }
 
 func nestedUnderHeading(opener *line) bool {
-	return opener.Heading > 0 && findingParts[opener.label] == noPart
+	return opener.Heading > 0 && opener.part == noPart
 }
 
 // repeats reports whether the open finding has this part already, so that the line must begin another.
@@ -214,14 +214,6 @@ func (fr *findingReader) fill(part findingPart, text string) {
 	}
 }
 
-// joinText puts more text after a text that may be empty.
-func joinText(text, more string) string {
-	if text != "" {
-		more = text + " " + more
-	}
-	return strings.TrimSpace(more)
-}
-
 // readRow reads a table with a finding in each row.
 func (fr *findingReader) readRow(l *line) {
 	if l.Header || !l.Continues {
@@ -249,7 +241,7 @@ func (fr *findingReader) readRow(l *line) {
 func (fr *findingReader) readFailingChecks(lines []*line, checks []check) {
 	failing := map[*line]bool{}
 	for _, c := range checks {
-		if c.result == Fail && (c.isEntry() || c.Box != markdown.NoBox || c.head.At(0) == words.Cross) && !tallyOfFailures(c.line) && plainLabels[c.label] == 0 && !qaWords.Begins(c.head) {
+		if c.result == Fail && (c.isEntry() || c.Box != markdown.NoBox || c.head.At(0) == words.Cross) && !tallyOfFailures(c.line) && c.labelRank == 0 && !qaWords.Begins(c.head) {
 			failing[c.line] = true
 		}
 	}
@@ -260,8 +252,8 @@ func (fr *findingReader) readFailingChecks(lines []*line, checks []check) {
 			fr.open(l, l.Text)
 		case fr.opener == nil || l.Cells != nil || !l.Continues && l.Depth <= fr.opener.Depth:
 			fr.opener = nil
-		case findingParts[l.label] != noPart:
-			fr.fill(findingParts[l.label], l.value)
+		case l.part != noPart:
+			fr.fill(l.part, l.value)
 		default:
 			fr.fill(actualPart, l.Text)
 		}

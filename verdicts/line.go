@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/qaloop/qaloop/internal/markdown"
-	"github.com/qaloop/qaloop/internal/secret"
 	"github.com/qaloop/qaloop/verdicts/internal/words"
 )
 
@@ -25,6 +23,9 @@ type line struct {
 	head words.Tokens
 	// label is the key of a field, however that is written, or of a whole heading. value is the rest.
 	label, value string
+	// part is the part of a finding that the label names, and labelRank how surely it alone introduces a verdict.
+	part      findingPart
+	labelRank rank
 	// section is the heading or lead-in that the line stands under, or nil.
 	section *line
 	// code is the code block that directly follows the line, if there is one.
@@ -105,7 +106,8 @@ func newLine(source *markdown.Line, heads *words.Slab) line {
 	l.labelEnd = l.findLabelEnd()
 	if l.Cells != nil {
 		if len(l.Cells) == 2 || len(l.Cells) > 2 && strings.Join(l.Cells[2:], "") == "" {
-			l.label, l.value = words.Split(l.Cells[0], labelTokens).Key(), l.Cells[1]
+			l.setLabel(words.Split(l.Cells[0], labelTokens))
+			l.value = l.Cells[1]
 		}
 		return l
 	}
@@ -117,9 +119,14 @@ func newLine(source *markdown.Line, heads *words.Slab) line {
 		}
 	}
 	if end < len(l.head) || l.isTitle() || l.Bold != "" && hasMark(l.head, "(") {
-		l.label = l.head[:end].Key()
+		l.setLabel(l.head[:end])
 	}
 	return l
+}
+
+func (l *line) setLabel(t words.Tokens) {
+	l.label = t.Key()
+	l.part, l.labelRank = findingParts[l.label], plainLabels[l.label]
 }
 
 func (l *line) findLabelEnd() int {
@@ -137,53 +144,6 @@ func (l *line) findLabelEnd() int {
 		}
 	}
 	return len(l.head)
-}
-
-var bullets = strings.NewReplacer(" · ", " | ", " • ", " | ")
-
-// joinedFields divides a line such as "Date: today | Commit: 9f3c2ab" into its fields.
-func joinedFields(source *markdown.Line) []markdown.Line {
-	if text := source.Text; source.LiteralPipe || strings.Count(text, ":") < 2 || !strings.Contains(text, "|") && !strings.Contains(text, "·") && !strings.Contains(text, "•") {
-		return nil
-	}
-	parts := strings.Split(bullets.Replace(source.Text), " | ")
-	if len(parts) < 2 || slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(part, ": ") && !isTightField(part) }) {
-		return nil
-	}
-	fields := make([]markdown.Line, len(parts))
-	for i, part := range parts {
-		fields[i] = *source
-		fields[i].Text, fields[i].Bold, fields[i].Cells, fields[i].Linked = part, "", nil, nil
-		if i > 0 {
-			fields[i].Heading = 0
-		}
-	}
-	return fields
-}
-
-var sidewaysLabels = words.NewSet("task, task id, attempt, commit, qa verdict, verdict, from, to, from phase, to phase")
-
-// sidewaysFields turns a table of one row, whose header names fields, into those fields.
-func sidewaysFields(lines []markdown.Line) []markdown.Line {
-	if len(lines) < 2 || len(lines[0].Cells) < 2 || len(lines[0].Cells) != len(lines[1].Cells) || lines[0].Continues && !lines[0].Header ||
-		len(lines) > 2 && lines[2].Cells != nil && lines[2].Continues {
-		return nil
-	}
-	known := 0
-	var fields []markdown.Line
-	for i, name := range lines[0].Cells {
-		if sidewaysLabels.Has(words.Split(name, labelTokens).Key()) {
-			known++
-		}
-		field := lines[1]
-		field.Cells = []string{name, lines[1].Cells[i]}
-		field.Text, field.Bold, field.StartsInCode, field.Linked = strings.Join(field.Cells, " | "), "", false, nil
-		fields = append(fields, field)
-	}
-	if known < 2 {
-		return nil
-	}
-	return fields
 }
 
 // unnumberedLabel is the label without the number of a section, as in "7. Verdict".
@@ -218,141 +178,3 @@ func (l *line) under(phrases words.Set) bool {
 func (l *line) directlyUnder(phrases words.Set) bool {
 	return l.section != nil && phrases.In(l.section.head)
 }
-
-var placeholderWords = words.NewSet("n, x, id, description, name, task, title, sha, commit, hash, criterion, criteria, threshold, evidence, agent, what, why, " +
-	"reason, summary, result, verdict, status, number, path, file, your, insert, here, .., /, |")
-
-// isPlaceholder reports whether a value is still the blank of a template, such as "[N] of 3" or "<task>".
-func isPlaceholder(value string) bool {
-	if value == "" {
-		return false
-	}
-	if strings.HasPrefix(value, "${") || value[0] == '$' && len(value) > 1 && value == strings.ToUpper(value) && value[1] >= 'A' {
-		return true
-	}
-	kind := strings.IndexByte("[<{", value[0])
-	if kind < 0 {
-		return false
-	}
-	inside, rest, closed := strings.Cut(value[1:], "]>}"[kind:kind+1])
-	tokens := words.Split(inside, labelTokens)
-	if after := words.Split(rest, 2); !closed || after.IsWord(0) && after.At(0) != "of" {
-		return false
-	}
-	if kind == 0 {
-		return placeholderWords.In(tokens) && (!slices.ContainsFunc(tokens, hasDigit) || strings.Contains(inside, " ") && !strings.ContainsAny(inside, "-#") && tokens.At(0) != "task")
-	}
-	return len(tokens.FromWord()) > 0 && !hasDigit(tokens.FromWord()[0]) || tokens.At(0) == words.Range
-}
-
-var nothing = []string{"", "none", "n/a", "na", "nil", "null", "no", "nothing", "tbd", "todo"}
-
-func isMark(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
-
-// isNothing reports whether a value is blank, or says that there is nothing to say.
-func isNothing(value string) bool {
-	word := strings.TrimFunc(value, isMark)
-	return isPlaceholder(value) || slices.ContainsFunc(nothing, func(n string) bool { return len(n) == len(word) && strings.EqualFold(n, word) })
-}
-
-// field returns the first current line with one of these labels, and its value, which may be on the next line.
-func field(lines []*line, labels words.Set) (*line, string) {
-	for i, l := range lines {
-		if l.past || !labels.Has(l.label) || l.Header && columnOf(l.value) != otherColumn {
-			continue
-		}
-		if l.value != "" {
-			return l, l.value
-		}
-		if i+1 < len(lines) && l.Cells == nil && lines[i+1].label == "" && lines[i+1].Cells == nil && lines[i+1].Box == markdown.NoBox {
-			return l, lines[i+1].Text
-		}
-	}
-	return nil, ""
-}
-
-func fieldValue(lines []*line, labels words.Set) string {
-	if _, value := field(lines, labels); !isPlaceholder(value) {
-		return keep(value)
-	}
-	return ""
-}
-
-// entries returns what the parts with one of these labels hold: a value, list items, rows and paragraphs, each with the lines that go on with it.
-func entries(lines []*line, labels words.Set) (all []string, found bool) {
-	for i, l := range lines {
-		if !labels.Has(l.label) || l.Header {
-			continue
-		}
-		found = true
-		texts := []string{l.value}
-		for _, next := range body(lines, i) {
-			switch last := len(texts) - 1; {
-			case next.Header, next.isLeadIn() && !next.Item:
-			case next.Continues && next.Cells == nil && !next.Item && len(texts[last]) < longestText:
-				texts[last] = joinText(texts[last], next.Text)
-			default:
-				texts = append(texts, next.Text)
-			}
-		}
-		for _, text := range texts {
-			if !isNothing(text) {
-				all = append(all, keep(text))
-			}
-		}
-	}
-	return all, found
-}
-
-// body returns the lines that belong to the heading or field at i. A repeat of its label ends it, so that no line is read twice.
-func body(lines []*line, i int) []*line {
-	owner, end := lines[i], i+1
-	for ; end < len(lines) && owner.Cells == nil && lines[end].label != owner.label; end++ {
-		l := lines[end]
-		if owner.Heading > 0 {
-			if l.Heading > 0 && l.Heading <= owner.Heading {
-				break
-			}
-			continue
-		}
-		nested := l.Depth > owner.Depth && (!l.isField() || l.Depth > owner.Depth+1 || !l.Continues)
-		adjoins := l.Continues && !l.isField() || owner.value == "" && (l.Cells != nil || end == i+1 && !l.isField() && l.Depth == owner.Depth && !l.Item)
-		if l.Heading > 0 || !nested && !adjoins {
-			break
-		}
-	}
-	return lines[i+1 : end]
-}
-
-// isField reports whether the line surely begins a field: a short label, in bold or before a colon.
-func (l *line) isField() bool {
-	end := l.labelEnd
-	return l.label != "" && l.Cells == nil && strings.Count(l.label, " ") < 3 && !l.StartsInCode &&
-		(l.Bold != "" || l.head.At(end) == ":" && (l.value == "" || l.Text[l.head[end].End] == ' ' || isTightField(l.Text)))
-}
-
-// isTightField reports whether a text is a field with no space after its colon, as is usual with a full-width one.
-// A capital tells "Carry:the handlers" from "See check:audit", and from an address or a line of a file.
-func isTightField(text string) bool {
-	label, value, _ := strings.Cut(text, ":")
-	last := label[strings.LastIndexByte(label, ' ')+1:]
-	return len(last) > 1 && 'A' <= last[0] && last[0] <= 'Z' && !strings.ContainsAny(label, "./") && value != "" && value[0] != ':' && value[0] != '/'
-}
-
-const longestText = 2000
-
-// keep makes a text fit to be kept in a report: no secret, and a bounded length.
-func keep(text string) string { return shorten(secret.Redact(strings.TrimSpace(text)), longestText) }
-
-func shorten(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	for !utf8.RuneStart(text[limit]) {
-		limit--
-	}
-	return text[:limit] + "…"
-}
-
-// quote shows a part of the text in a message.
-func quote(text string) string { return `"` + shorten(keep(text), 60) + `"` }

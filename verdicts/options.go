@@ -1,7 +1,3 @@
-// Package verdicts reads the documents that AI agents post on pull requests, as they really write them:
-// Markdown in, typed documents and diagnostics out. It does no I/O.
-//
-// It reads a FAIL generously and a PASS strictly, and computes a gate's result from its rows.
 package verdicts
 
 // Options adapt the reader to a repository. The zero value is the default.

@@ -59,6 +59,5 @@ func (r *reader) laterSentence(l *line) statement {
 
 // retellsWork reports whether the line is a part of a finding, whose words are about the work and not about the review.
 func retellsWork(l *line) bool {
-	part := findingParts[l.label]
-	return part == expectedPart || part == actualPart || part == fixPart || part == filesPart || isNumberedFinding(l)
+	return l.part == expectedPart || l.part == actualPart || l.part == fixPart || l.part == filesPart || isNumberedFinding(l)
 }

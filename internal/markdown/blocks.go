@@ -43,7 +43,7 @@ func readBlocks(source string) (Page, error) {
 		if line.Cells == nil || i > 0 && line.Number > r.Lines[i-1].Number+2 || !line.Continues {
 			rows = 0
 		}
-		if rows++; rows > MaxRows+1 { // the header is no row
+		if rows++; rows > maxRows+1 { // the header is no row
 			return Page{}, ErrTooManyRows
 		}
 	}

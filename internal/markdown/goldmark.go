@@ -79,7 +79,8 @@ func (c capped) Open(parent ast.Node, reader text.Reader, pc parser.Context) (as
 	}
 	depth := 0
 	for n := parent; n != nil; n = n.Parent() {
-		if kind := n.Kind(); kind == ast.KindList || kind == ast.KindBlockquote {
+		switch n.(type) {
+		case *ast.List, *ast.Blockquote:
 			depth++
 		}
 	}

@@ -14,7 +14,7 @@ import (
 const (
 	MaxBytes   = 1 << 20
 	MaxNesting = 32
-	MaxRows    = 2000
+	maxRows    = 2000
 )
 
 // The reasons for refusing a text, each with its fix.

@@ -103,8 +103,8 @@ func TestLimits(t *testing.T) {
 		{strings.Repeat("- ", markdown.MaxNesting+1) + "a", markdown.ErrTooDeep},
 		{strings.Repeat("<details>a\n", markdown.MaxNesting+1), markdown.ErrTooDeep},
 		{strings.Repeat(">", 60000), markdown.ErrTooDeep},
-		{"| h |\n|---|\n" + strings.Repeat("| a |\n", markdown.MaxRows), nil},
-		{"| h |\n|---|\n" + strings.Repeat("| a |\n", markdown.MaxRows+1), markdown.ErrTooManyRows},
+		{"| h |\n|---|\n" + strings.Repeat("| a |\n", 2000), nil},
+		{"| h |\n|---|\n" + strings.Repeat("| a |\n", 2001), markdown.ErrTooManyRows},
 	} {
 		if _, err := markdown.Lines(tt.text); !errors.Is(err, tt.want) {
 			t.Errorf("Lines(%.20q, %d bytes): error %v, want %v", tt.text, len(tt.text), err, tt.want)

@@ -38,8 +38,8 @@ func SetAgents(data []byte, agents []routing.Agent) ([]byte, error) {
 		e.insert(len(e.lines), after.asEntry())
 	}
 	result := e.result()
-	if len(result) > MaxSize {
-		return nil, fmt.Errorf("the file would be larger than %d KiB; shorten its prompts", MaxSize>>10)
+	if len(result) > maxSize {
+		return nil, fmt.Errorf("the file would be larger than %d KiB; shorten its prompts", maxSize>>10)
 	}
 	got, err := Parse(result)
 	intact := agentsForm(got.Agents).inline == after.inline

@@ -107,7 +107,7 @@ func TestSetAgentsRefusesWhatItCannotWrite(t *testing.T) {
 		"agents:\n- {name: qa, prompt: &p Test.}\n- {name: dev, prompt: *p}": "by hand",
 		`{"agents": [{"name": "qa"}]}`:                                       "by hand",
 		"\xff\xfe#\x00":                                                      "UTF-8",
-		"#" + strings.Repeat("x", MaxSize-2):                                 "larger than",
+		"#" + strings.Repeat("x", maxSize-2):                                 "larger than",
 	} {
 		agents, err := routing.Change(mustParse(t, file).Agents, routing.Spec{Name: "qa", Prompt: new("Other.")})
 		if err == nil {

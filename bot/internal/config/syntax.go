@@ -18,8 +18,8 @@ import (
 	"github.com/qaloop/qaloop/internal/secret"
 )
 
-// MaxSize is the size in bytes of the largest file that Parse reads.
-const MaxSize = 64 << 10
+// maxSize is the size in bytes of the largest file that Parse reads.
+const maxSize = 64 << 10
 
 // The YAML parser's time grows with the square of the nesting, and of the number of keys.
 const (
@@ -60,8 +60,8 @@ func plainSpace(r rune) rune {
 
 // decode returns the file as UTF-8 with plain spaces and line ends, however an editor saved it.
 func decode(data []byte) (string, *Problem) {
-	if len(data) > MaxSize {
-		return "", problemf(1, "the file is larger than %d KiB; shorten it", MaxSize>>10)
+	if len(data) > maxSize {
+		return "", problemf(1, "the file is larger than %d KiB; shorten it", maxSize>>10)
 	}
 	data, _, err := transform.Bytes(utf.BOMOverride(transform.Nop), data)
 	if err != nil {
