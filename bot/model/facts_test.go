@@ -86,6 +86,8 @@ type entry struct {
 	knownStep int
 	// toldLate is the last act at which an event told of it, when it was gone and later entries had been read.
 	toldLate int
+	// undated means that an event may have been the first to tell of it, without saying when it was written.
+	undated bool
 	// placed means that it was recorded with proof of the commit that it is about.
 	placed bool
 }
@@ -157,6 +159,8 @@ func (f *facts) ran(now time.Time, told []*entry, finished bool) {
 			e.read = max(e.read, sure)
 		case !slices.Contains(told, e):
 			continue
+		case e.known != yes && (len(e.versions) > 1 || e.review):
+			e.undated, e.toldLate = true, f.steps
 		case e.known != yes && slices.ContainsFunc(f.entries[i+1:], func(later *entry) bool { return later.known != no }):
 			e.toldLate = f.steps
 		}

@@ -272,6 +272,9 @@ func (r *reading) block(e *entry) {
 	if !r.proven(e) {
 		c.on = r.guess(e)
 	}
+	if e.undated && r.either() {
+		c.said = &entry{step: e.ended - 1}
+	}
 	if e.kind != badGate {
 		c.tasks = r.tasksOf(c)
 	}

@@ -74,15 +74,26 @@ func (e *Event) readReview(p *payload) error {
 	return nil
 }
 
-// versions returns c, or if the event edited its body at the given time, c before and after that. No event
-// tells of earlier edits.
-func (p *payload) versions(c pull.Comment, edited time.Time) []pull.Comment {
+// versions returns c, or if the event edited its body, c before and after that. changed is when c last changed.
+//
+// No event tells when a text that is gone was written. It is dated as late as it can have been, so that no
+// PASS which may be older than it answers it.
+func (p *payload) versions(c pull.Comment, changed time.Time) []pull.Comment {
+	writtenBy := func(c pull.Comment, latest time.Time) pull.Comment {
+		if latest.After(c.CreatedAt) {
+			c.Editor, c.EditedAt = c.Author, latest.UTC()
+		}
+		return c
+	}
+	if p.Action == "deleted" || p.Action == "dismissed" {
+		return []pull.Comment{writtenBy(c, changed)}
+	}
 	if p.Action != "edited" || p.Changes.Body == nil {
 		return []pull.Comment{c}
 	}
-	before := c
+	before := writtenBy(c, changed.Add(-time.Second))
 	before.Body = p.Changes.Body.From
-	c.Editor, c.EditedAt = p.Sender.login(), edited.UTC()
+	c.Editor, c.EditedAt = p.Sender.login(), changed.UTC()
 	if c.EditedAt.Before(c.CreatedAt) {
 		c.EditedAt = c.CreatedAt
 	}
