@@ -10,7 +10,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/bmatcuk/doublestar/v4"
-	"github.com/goccy/go-yaml/token"
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/qaloop/qaloop/internal/markdown"
@@ -62,66 +61,6 @@ func text(into *string) func(value) {
 		}
 		*into = line
 	}
-}
-
-// list reads a list of texts. clean returns an entry's usual spelling, or says what is wrong with it.
-func list[L ~[]string](into *L, clean func(string) (string, error)) func(value) {
-	return func(v value) {
-		*into = nil
-		for _, item := range v.items() {
-			if _, ok := item.scalar(); !ok {
-				item.wrong("plain entries, and put any that holds a bracket or a colon in quotes")
-				continue
-			}
-			var line string
-			known := len(v.problems)
-			if text(&line)(item); len(v.problems) > known {
-				continue
-			}
-			if fix := mistyped(line, item); fix != "" {
-				item.problemf("found %s; %s", quote(line), fix)
-				continue
-			}
-			for _, word := range split(line, item) {
-				if cleaned, err := clean(word); err != nil {
-					item.problemf("%s %v", quote(word), err)
-				} else if !slices.Contains(*into, cleaned) {
-					*into = append(*into, cleaned)
-				}
-			}
-		}
-	}
-}
-
-var (
-	typedBullet = regexp.MustCompile(`^[` + bullets + `] |^-\S.* -\S`)
-	openQuote   = regexp.MustCompile(`^[` + curlyQuotes + `][^` + curlyQuotes + `]*$`)
-)
-
-// mistyped returns the fix for an unquoted entry that YAML has read otherwise than it looks, or "".
-func mistyped(line string, v value) string {
-	switch {
-	case v.node.GetToken().Type != token.StringType:
-	case typedBullet.MatchString(line):
-		return plainDash
-	case openQuote.MatchString(line):
-		return straightQuotes
-	}
-	return ""
-}
-
-// split reads an unquoted "a, b" as the list that was meant. Taken as one name it would never match.
-func split(line string, v value) []string {
-	if v.node.GetToken().Type != token.StringType || strings.Contains(line, "{") {
-		return []string{line}
-	}
-	var words []string
-	for word := range strings.FieldsFuncSeq(line, func(r rune) bool { return strings.ContainsRune(",，、\u060c", r) }) {
-		if word = unquote(word); word != "" {
-			words = append(words, word)
-		}
-	}
-	return words
 }
 
 // kinds is a set of the kinds of account.

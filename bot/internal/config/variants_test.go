@@ -70,6 +70,20 @@ func TestLabelsKeepTheirSpelling(t *testing.T) {
 	}
 }
 
+func TestListsAsTyped(t *testing.T) {
+	for source, want := range map[string][]string{
+		"\n    – agent\n    – needs qa": {"agent", "needs qa"},
+		"\n    • agent":                 {"agent"},
+		"\n    -agent\n    -qa-bot":     {"agent", "qa-bot"},
+		"[“needs qa, soon”, bot]":       {"needs qa, soon", "bot"},
+		"[’90s, a – b]":                 {"’90s", "a – b"},
+	} {
+		if diff := cmp.Diff(want, mustParse(t, "only:\n  labels: "+source).Only.Labels); diff != "" {
+			t.Errorf("%q (-want +got):\n%s", source, diff)
+		}
+	}
+}
+
 func TestPatternsIgnoreHowAccentsAreComposed(t *testing.T) {
 	if !(Patterns{"cafe\u0301/**"}).Match("café/menu") || !(Patterns{"café"}).Match("cafe\u0301/menu") {
 		t.Error("a pattern misses the same name in another normal form")
@@ -82,10 +96,7 @@ func TestVariantsThatCannotBeReadNameTheCause(t *testing.T) {
 		"tasks: single\nmax_attempts：5":                     "full-width colon",
 		"max_attempts：5\ntasks: single":                     "full-width colon",
 		"reviewers:\n  writers：false":                       "full-width colon",
-		"only:\n  labels:\n    – agent\n    – bot":          `a plain "-"`,
-		"only:\n  labels:\n    -agent\n    -bot":            `a plain "-"`,
 		"agents:\n  – name: qa\n    trigger: none":          `a plain "-"`,
-		"only: {labels: [“needs qa, soon”]}":                "straight quotes",
 		"reviewers: {allow: [“qa-agent[bot]”]}":             "straight quotes",
 		"gate: {criteria: [{name: a, threshold: ≥ 99,9%}]}": "by a comma",
 		"t\u0430sks: single":                                "not a Latin letter",
