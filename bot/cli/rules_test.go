@@ -27,7 +27,7 @@ func TestRulesPage(t *testing.T) {
 		level := leveledRule{info, info.Default}.describeLevel()
 		fmt.Fprintf(&page, "\n## %s\n\n**%s.** %s\n\n", info.Rule, strings.ToUpper(level[:1])+level[1:], info.When)
 		if info.NeedsPullRequest {
-			fmt.Fprintf(&page, "It looks beyond one text. For example: %s\n", info.Example)
+			fmt.Fprintf(&page, "This rule needs the pull request, so `qaloop check` cannot apply it to a text alone. Example: %s\n", info.Example)
 		} else {
 			fmt.Fprintf(&page, "```text\n%s\n```\n", info.Example)
 		}
