@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/qaloop/qaloop/internal/plain"
 	"github.com/qaloop/qaloop/internal/secret"
 )
 
@@ -34,7 +35,7 @@ func problemf(line int, format string, args ...any) *Problem {
 
 // quote makes text from the file fit for a message.
 func quote(text string) string {
-	text = shorten(secret.Redact(text), 60)
+	text = plain.Shorten(secret.Redact(text), 60)
 	if found := lookAlike.FindStringSubmatch(text); found != nil {
 		return fmt.Sprintf("%q (whose %q is not a Latin letter)", text, found[1]+found[2])
 	}
@@ -43,10 +44,3 @@ func quote(text string) string {
 
 // lookAlike matches a Cyrillic or Greek letter in a Latin word, where a reader would not see it.
 var lookAlike = regexp.MustCompile(`[a-zA-Z]([\p{Cyrillic}\p{Greek}])|([\p{Cyrillic}\p{Greek}])[a-zA-Z]`)
-
-func shorten(text string, limit int) string {
-	if runes := []rune(text); len(runes) > limit {
-		return string(runes[:limit]) + "…"
-	}
-	return text
-}

@@ -12,6 +12,7 @@ import (
 	"github.com/goccy/go-yaml/ast"
 
 	"github.com/qaloop/qaloop/internal/markdown"
+	"github.com/qaloop/qaloop/internal/plain"
 )
 
 // maxValues bounds the work on a file whose aliases multiply its size.
@@ -236,7 +237,7 @@ func (v value) suggest(name string, keys []key) string {
 	}
 	near := nearest(name, names)
 	typo := fmt.Sprintf("the nearest known key is %q", near)
-	if levenshtein.ComputeDistance(shorten(name, 60), near) == 1 {
+	if levenshtein.ComputeDistance(plain.Shorten(name, 60), near) == 1 {
 		return typo
 	}
 	var homes []string
@@ -255,7 +256,7 @@ func (v value) suggest(name string, keys []key) string {
 }
 
 func nearest(name string, known []string) string {
-	name = strings.ToLower(shorten(name, 60))
+	name = strings.ToLower(plain.Shorten(name, 60))
 	distance := func(candidate string) int {
 		if len(name) > 2 && (strings.Contains(candidate, name) || strings.HasPrefix(name, candidate+":")) {
 			return 0

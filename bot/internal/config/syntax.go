@@ -15,6 +15,7 @@ import (
 	utf "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/qaloop/qaloop/internal/plain"
 	"github.com/qaloop/qaloop/internal/secret"
 )
 
@@ -169,6 +170,6 @@ func explain(err error, source string) *Problem {
 			}
 		}
 	}
-	cause = strings.Join(strings.Fields(shorten(secret.Redact(cause), 100)), " ")
+	cause = strings.Join(strings.Fields(plain.Shorten(secret.Redact(cause), 100)), " ")
 	return problemf(min(line, len(lines)), "this is not valid YAML (%s); check the indentation, quotes and brackets", cause)
 }

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/qaloop/qaloop/bot/internal/pull"
+	"github.com/qaloop/qaloop/internal/plain"
 	"github.com/qaloop/qaloop/internal/secret"
 )
 
@@ -20,11 +21,7 @@ const (
 
 // clip makes users' text fit to keep: free of secrets, on one line, and of at most limit characters.
 func clip(text string, limit int) string {
-	text = strings.Join(strings.Fields(secret.Redact(text)), " ")
-	if runes := []rune(text); len(runes) > limit {
-		return string(runes[:limit-1]) + "…"
-	}
-	return text
+	return plain.Shorten(strings.Join(strings.Fields(secret.Redact(text)), " "), limit)
 }
 
 func clipAll(texts []string, most, limit int) []string {

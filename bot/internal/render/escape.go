@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/qaloop/qaloop/internal/secret"
+	"github.com/qaloop/qaloop/internal/plain"
 )
 
 // joiner is invisible, and stops GitHub from seeing a mention, a reference or a link. Written as an entity,
@@ -20,22 +20,8 @@ var (
 	blockStart = regexp.MustCompile(`^\d*[-#+=.)]`)
 )
 
-// oneLine drops secrets, line breaks, control characters and marks that reorder text.
-func oneLine(text string) string {
-	text = strings.Map(func(r rune) rune {
-		switch {
-		case unicode.IsSpace(r):
-			return ' '
-		case unicode.IsControl(r), unicode.Is(unicode.Bidi_Control, r):
-			return -1
-		}
-		return r
-	}, text)
-	return strings.Join(strings.Fields(secret.Redact(text)), " ")
-}
-
 // escape makes text safe anywhere in a line of Markdown, a table's cell included.
-func escape(text string) string { return guardStart(escapeInline(oneLine(text))) }
+func escape(text string) string { return guardStart(escapeInline(plain.Line(text))) }
 
 // guardStart keeps escaped text from opening a heading, a list or a rule.
 func guardStart(text string) string {
@@ -98,7 +84,7 @@ func fitsCode(text string) bool {
 
 // code sets text as code or, if it does not fit there, escapes it.
 func code(text string) string {
-	if text = oneLine(text); !fitsCode(text) {
+	if text = plain.Line(text); !fitsCode(text) {
 		return escape(text)
 	}
 	return "`" + text + "`"
@@ -106,7 +92,7 @@ func code(text string) string {
 
 // sentence renders a sentence of package loop, in which backticks mark code. It must not stand in a table.
 func sentence(text string) string {
-	parts := strings.Split(oneLine(text), "`")
+	parts := strings.Split(plain.Line(text), "`")
 	// All the prose between two spans is escaped at once, since markup can form where its parts meet.
 	var done, prose strings.Builder
 	for i, part := range parts {
@@ -120,12 +106,4 @@ func sentence(text string) string {
 		prose.Reset()
 	}
 	return guardStart(strings.TrimSpace(done.String() + escapeInline(prose.String())))
-}
-
-// shorten cuts text to limit characters.
-func shorten(text string, limit int) string {
-	if runes := []rune(text); len(runes) > limit {
-		return string(runes[:limit-1]) + "…"
-	}
-	return text
 }

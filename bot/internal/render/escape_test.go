@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/qaloop/qaloop/bot/internal/testenv"
+	"github.com/qaloop/qaloop/internal/plain"
 )
 
 var hostile = []string{
@@ -55,7 +56,7 @@ var (
 
 func checkStaysText(t *testing.T, program, text string) {
 	t.Helper()
-	if oneLine(text) == "" || strings.Trim(oneLine(text), "` ") == "" {
+	if plain.Line(text) == "" || strings.Trim(plain.Line(text), "` ") == "" {
 		return
 	}
 	page := func(inline, prose string) string {
@@ -72,7 +73,7 @@ func checkStaysText(t *testing.T, program, text string) {
 		t.Errorf("%q would mention or refer:\n%s", text, rendered)
 	}
 	unjoined := func(s string) string { return strings.ReplaceAll(s, "\u200d", "") }
-	if shown := unjoined(html.UnescapeString(rendered)); strings.Count(shown, ">"+unjoined(oneLine(text))+"<") < 3 {
+	if shown := unjoined(html.UnescapeString(rendered)); strings.Count(shown, ">"+unjoined(plain.Line(text))+"<") < 3 {
 		t.Errorf("%q is not shown as written:\n%s", text, rendered)
 	}
 }

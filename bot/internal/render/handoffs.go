@@ -8,6 +8,7 @@ import (
 
 	"github.com/qaloop/qaloop/bot/internal/loop"
 	"github.com/qaloop/qaloop/bot/internal/record"
+	"github.com/qaloop/qaloop/internal/plain"
 )
 
 // handoffs shows the chain so far and its current terms, so that the next agent can start from here.
@@ -57,14 +58,14 @@ func (p *page) step(entry *record.Entry) string {
 		text += fmt.Sprintf(" (depth %d)", h.Depth)
 	}
 	if why := cmp.Or(h.Why, h.Carry); why != "" {
-		text += ": " + escape(shorten(why, 160))
+		text += ": " + escape(plain.Shorten(why, 160))
 	}
 	return text
 }
 
 func (p *page) paths(paths []string) string {
 	shown := paths[:min(len(paths), p.most)]
-	text := joinAll(shown, ", ", func(path string) string { return code(shorten(path, 200)) })
+	text := joinAll(shown, ", ", func(path string) string { return code(plain.Shorten(path, 200)) })
 	if len(shown) < len(paths) {
 		text += fmt.Sprintf(" and %d more", len(paths)-len(shown))
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/qaloop/qaloop/bot/internal/loop"
 	"github.com/qaloop/qaloop/bot/internal/pull"
 	"github.com/qaloop/qaloop/bot/internal/record"
+	"github.com/qaloop/qaloop/internal/plain"
 )
 
 const (
@@ -22,7 +23,7 @@ const (
 
 // IssueTitle names the escalation issue. Titles are plain text, so nothing in it needs escaping.
 func IssueTitle(pr *pull.Snapshot) string {
-	return shorten(fmt.Sprintf("QA escalation for #%d: %s", pr.Ref.Number, oneLine(pr.Title)), maxTitle)
+	return plain.Shorten(fmt.Sprintf("QA escalation for #%d: %s", pr.Ref.Number, plain.Line(pr.Title)), maxTitle)
 }
 
 var tickedBox = regexp.MustCompile(`(?m)^(\s*[-*+] )\[[xX]\]`)

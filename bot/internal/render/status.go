@@ -5,6 +5,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/qaloop/qaloop/bot/internal/pull"
+	"github.com/qaloop/qaloop/internal/plain"
 )
 
 // maxDescription is GitHub's limit on a status's description, in characters.
@@ -16,9 +17,9 @@ const troubleMark = " ⚠ "
 // Description fits a line to a commit status. Trouble, if any, is kept whole at its end.
 func Description(brief, trouble string) string {
 	if trouble != "" {
-		trouble = troubleMark + shorten(narrow(trouble), maxDescription/2)
+		trouble = troubleMark + plain.Shorten(narrow(trouble), maxDescription/2)
 	}
-	return shorten(narrow(brief), maxDescription-utf8.RuneCountInString(trouble)) + trouble
+	return plain.Shorten(narrow(brief), maxDescription-utf8.RuneCountInString(trouble)) + trouble
 }
 
 // narrow drops the characters that take four bytes, which GitHub refuses in a description.
@@ -28,7 +29,7 @@ func narrow(text string) string {
 			return -1
 		}
 		return r
-	}, oneLine(text))
+	}, plain.Line(text))
 }
 
 // Troubled reports whether a description names something that qaloop could not write.

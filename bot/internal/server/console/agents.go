@@ -10,7 +10,7 @@ import (
 	"github.com/qaloop/qaloop/bot/internal/pull"
 	"github.com/qaloop/qaloop/bot/internal/routing"
 	"github.com/qaloop/qaloop/bot/internal/server/store"
-	"github.com/qaloop/qaloop/bot/internal/server/view"
+	"github.com/qaloop/qaloop/internal/plain"
 )
 
 func noAgent() error {
@@ -51,7 +51,7 @@ type deletePage struct {
 func (p deletePage) Seen() string { return digest(fmt.Sprintf("%q", p.Senders)) }
 
 func (c *console) openDeletion(r *http.Request) (deletePage, error) {
-	name := view.Line(r.PathValue("name"))
+	name := plain.Line(r.PathValue("name"))
 	senders, err := c.db.Senders(r.Context(), name)
 	if errors.Is(err, routing.ErrNoAgent) {
 		err = noAgent()

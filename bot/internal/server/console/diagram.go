@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/qaloop/qaloop/bot/internal/routing"
+	"github.com/qaloop/qaloop/internal/plain"
 )
 
 // A diagram draws wiring as a column of agents. Handoffs that lead down run on its right and those that
@@ -58,7 +59,7 @@ func draw(agents []routing.Agent) *diagram {
 	}
 	width := 120
 	for i, agent := range agents {
-		b := box{Name: shorten(agent.Name, 24), OnPush: agent.OnPush, Y: d.Height + boxGap}
+		b := box{Name: plain.Shorten(agent.Name, 24), OnPush: agent.OnPush, Y: d.Height + boxGap}
 		down, back := d.ends(i, false), d.ends(i, true)
 		b.Height = max(boxHeight, rowHeight*max(len(down), len(back))+rowHeight/2)
 		b.attach(i, down)
@@ -115,7 +116,7 @@ func arrowsOf(agents []routing.Agent) (arrows []*arrow) {
 				}
 			}
 			if len(words) > 0 {
-				arrows = append(arrows, &arrow{Label: shorten(strings.Join(words, ", "), 24), Back: to < from, from: from, to: to})
+				arrows = append(arrows, &arrow{Label: plain.Shorten(strings.Join(words, ", "), 24), Back: to < from, from: from, to: to})
 			}
 		}
 	}
@@ -165,12 +166,4 @@ func (d *diagram) lanes(back bool) (width int) {
 		width = max(width, a.laneFrom)
 	}
 	return width + margin
-}
-
-// shorten takes ASCII, as all names and verdicts are.
-func shorten(text string, limit int) string {
-	if len(text) > limit {
-		return text[:limit-1] + "…"
-	}
-	return text
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/qaloop/qaloop/bot/internal/pull"
 	"github.com/qaloop/qaloop/bot/internal/server/store"
 	"github.com/qaloop/qaloop/bot/internal/server/view"
+	"github.com/qaloop/qaloop/internal/plain"
 )
 
 const (
@@ -56,7 +57,7 @@ func readQuery(values url.Values) query {
 	known := slices.IndexFunc(states, func(s state) bool { return s.Key == values.Get("state") })
 	page, _ := strconv.Atoi(values.Get("page"))
 	return query{
-		Search: view.Line(values.Get("q")), Project: view.Line(values.Get("project")),
+		Search: plain.Line(values.Get("q")), Project: plain.Line(values.Get("project")),
 		State: states[max(known, 0)], Weekly: values.Get("by") == "week", Page: max(page, 1),
 	}
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/qaloop/qaloop/bot/internal/pull"
-	"github.com/qaloop/qaloop/bot/internal/server/view"
+	"github.com/qaloop/qaloop/internal/plain"
 )
 
 func repoPath(repo pull.Repo) string {
@@ -19,12 +19,12 @@ func pullPath(ref pull.Ref) string {
 func projectPath(r pull.Repo) string { return "/projects/" + repoPath(r) }
 
 func pathRepo(r *http.Request) pull.Repo {
-	return pull.Repo{Owner: view.Line(r.PathValue("owner")), Name: view.Line(r.PathValue("repo"))}
+	return pull.Repo{Owner: plain.Line(r.PathValue("owner")), Name: plain.Line(r.PathValue("repo"))}
 }
 
 // parseRepo reads "owner/name". Empty text is the zero value.
 func parseRepo(text string) pull.Repo {
-	owner, name, _ := strings.Cut(view.Line(text), "/")
+	owner, name, _ := strings.Cut(plain.Line(text), "/")
 	return pull.Repo{Owner: owner, Name: name}
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/qaloop/qaloop/bot/internal/server/fleet"
 	"github.com/qaloop/qaloop/bot/internal/server/store"
 	"github.com/qaloop/qaloop/bot/internal/server/view"
+	"github.com/qaloop/qaloop/internal/plain"
 )
 
 type projectPage struct {
@@ -45,7 +46,7 @@ type run struct {
 
 func (r run) Mark() view.Mark { return view.RunMark(r.State) }
 func (r run) Because() string { return view.Because(r.Verdict, r.From) }
-func (r run) Why() string     { return view.Line(r.Reason) }
+func (r run) Why() string     { return plain.Line(r.Reason) }
 
 func (c *console) project(w http.ResponseWriter, r *http.Request) error {
 	ctx := r.Context()
@@ -116,7 +117,7 @@ func (c *console) addRuns(ctx context.Context, page *projectPage, asked url.Valu
 	}
 	if before, err := strconv.ParseInt(asked.Get("before"), 10, 64); err == nil {
 		number, _ := strconv.ParseUint(asked.Get("pr"), 10, 31) // any number is a place in the list
-		filter.After = &store.Run{At: time.UnixMilli(before), Project: strings.ToLower(page.Repo.String()), PR: int(number), ID: view.Line(asked.Get("run"))}
+		filter.After = &store.Run{At: time.UnixMilli(before), Project: strings.ToLower(page.Repo.String()), PR: int(number), ID: plain.Line(asked.Get("run"))}
 	}
 	runs, err := c.db.Runs(ctx, filter, runsPerPage+1)
 	if len(runs) > runsPerPage {

@@ -9,7 +9,7 @@ import (
 	"github.com/qaloop/qaloop/bot/internal/pull"
 	"github.com/qaloop/qaloop/bot/internal/server/fleet"
 	"github.com/qaloop/qaloop/bot/internal/server/store"
-	"github.com/qaloop/qaloop/bot/internal/server/view"
+	"github.com/qaloop/qaloop/internal/plain"
 )
 
 // knownProjects lists those that have a pull request or wiring, by name.
@@ -50,7 +50,7 @@ type projectRow struct {
 }
 
 func (c *console) projects(w http.ResponseWriter, r *http.Request) error {
-	status, page := http.StatusOK, projectsPage{frame: frame{"Projects", inProjects}, Typed: view.Line(r.URL.Query().Get("open"))}
+	status, page := http.StatusOK, projectsPage{frame: frame{"Projects", inProjects}, Typed: plain.Line(r.URL.Query().Get("open"))}
 	if r.URL.Query().Has("open") {
 		if project, err := fleet.ParseProject(page.Typed); err == nil {
 			http.Redirect(w, r, projectPath(project), http.StatusSeeOther)

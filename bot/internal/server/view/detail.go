@@ -4,6 +4,7 @@ import (
 	"github.com/qaloop/qaloop/bot/internal/loop"
 	"github.com/qaloop/qaloop/bot/internal/pull"
 	"github.com/qaloop/qaloop/bot/internal/render"
+	"github.com/qaloop/qaloop/internal/plain"
 	"github.com/qaloop/qaloop/verdicts"
 )
 
@@ -14,31 +15,31 @@ func newest[T any](items []T) []T { return items[max(0, len(items)-maxItems):] }
 
 func detailOf(pr *pull.Snapshot, d loop.Decision) Detail {
 	note := func(n loop.Note) Note {
-		return Note{By: Line(string(n.By)), Text: Line(n.Text), URL: render.Link(pr, n.Source)}
+		return Note{By: plain.Line(string(n.By)), Text: plain.Line(n.Text), URL: render.Link(pr, n.Source)}
 	}
 	events := timeline(pr, d)
 	detail := Detail{
-		Version: version, URL: pr.URL, Head: string(pr.Head), Branch: Line(pr.HeadBranch), Base: Line(pr.BaseBranch),
+		Version: version, URL: pr.URL, Head: string(pr.Head), Branch: plain.Line(pr.HeadBranch), Base: plain.Line(pr.BaseBranch),
 		Issue: d.Record.Issue.Number,
 		Reasons: each(d.Reasons, func(r loop.Reason) Reason {
-			return Reason{Why: Line(r.Why), Next: Line(r.Next), Details: each(r.Details, Line)}
+			return Reason{Why: plain.Line(r.Why), Next: plain.Line(r.Next), Details: each(r.Details, plain.Line)}
 		}),
-		Tasks:    each(d.Tasks, func(t loop.Task) Task { return Task{Name: Line(t.Name()), Failed: t.Failed, Allowed: t.Limit} }),
+		Tasks:    each(d.Tasks, func(t loop.Task) Task { return Task{Name: plain.Line(t.Name()), Failed: t.Failed, Allowed: t.Limit} }),
 		Gates:    each(d.Gates, func(g loop.Gate) Gate { return gateOf(pr, g) }),
 		Evidence: each(newest(d.Evidence), evidenceOf),
 		Timeline: newest(events), Earlier: max(0, len(events)-maxItems),
 		Ignored: each(newest(d.Ignored), note), Warnings: each(newest(d.Warnings), note),
 	}
 	if d.Escalated() {
-		detail.RootCause = Line(d.Escalation.RootCause.Text)
+		detail.RootCause = plain.Line(d.Escalation.RootCause.Text)
 	}
 	return detail
 }
 
 func gateOf(pr *pull.Snapshot, g loop.Gate) Gate {
 	gate := Gate{
-		From: Line(g.Gate.From), To: Line(g.Gate.To), Result: Mark{Bad, "Fails"},
-		By: account(g.By), Commit: string(g.Commit), URL: render.Link(pr, g.Source), Carried: each(g.Gate.Carried, Line),
+		From: plain.Line(g.Gate.From), To: plain.Line(g.Gate.To), Result: Mark{Bad, "Fails"},
+		By: account(g.By), Commit: string(g.Commit), URL: render.Link(pr, g.Source), Carried: each(g.Gate.Carried, plain.Line),
 	}
 	switch {
 	case len(g.Disproved) > 0:
@@ -57,7 +58,7 @@ func gateOf(pr *pull.Snapshot, g loop.Gate) Gate {
 		}
 		looked.Text = row.Evidence
 		passed := row.Passed && looked.Outcome() != pull.Absent && looked.Outcome() != pull.Unsuccessful
-		gate.Rows = append(gate.Rows, Row{Line(row.Name), Line(row.Threshold), RowMark(passed, row.Comparison), evidenceOf(looked)})
+		gate.Rows = append(gate.Rows, Row{plain.Line(row.Name), plain.Line(row.Threshold), RowMark(passed, row.Comparison), evidenceOf(looked)})
 	}
 	return gate
 }
@@ -84,7 +85,7 @@ var standings = map[pull.Outcome]Mark{
 }
 
 func evidenceOf(line loop.Evidence) Evidence {
-	return Evidence{Line(line.Text), standings[line.Outcome()], each(line.Proofs, func(p loop.Proof) string { return Line(p.Text) })}
+	return Evidence{plain.Line(line.Text), standings[line.Outcome()], each(line.Proofs, func(p loop.Proof) string { return plain.Line(p.Text) })}
 }
 
 func each[From, To any](items []From, convert func(From) To) []To {

@@ -11,6 +11,7 @@ import (
 	"github.com/qaloop/qaloop/bot/internal/pull"
 	"github.com/qaloop/qaloop/bot/internal/record"
 	"github.com/qaloop/qaloop/bot/internal/server/store"
+	"github.com/qaloop/qaloop/internal/plain"
 	"github.com/qaloop/qaloop/verdicts"
 )
 
@@ -115,4 +116,4 @@ func attempts(d loop.Decision) (count int, first time.Time) {
 	return d.Attempt, first
 }
 
-func account(login pull.Login) string { return cmp.Or(Line(string(login)), "a deleted account") }
+func account(login pull.Login) string { return cmp.Or(plain.Line(string(login)), "a deleted account") }

@@ -12,6 +12,7 @@ import (
 	"github.com/qaloop/qaloop/bot/internal/pull"
 	"github.com/qaloop/qaloop/bot/internal/reconcile"
 	"github.com/qaloop/qaloop/bot/internal/server/store"
+	"github.com/qaloop/qaloop/internal/plain"
 )
 
 // The causes that a listing can have besides those of package loop.
@@ -40,8 +41,8 @@ func Save(ctx context.Context, db *store.DB, result reconcile.Result) error {
 	}
 	v := store.View{
 		Listing: store.Listing{
-			Ref: pr.Ref, Standing: standingOf(d), Cause: string(d.Cause()), Brief: Line(d.Reasons[0].Brief),
-			Title: clip(Line(pr.Title), maxName), Author: account(pr.Author), WaitsFor: clip(Line(waitsFor(pr, d)), maxName/2),
+			Ref: pr.Ref, Standing: standingOf(d), Cause: string(d.Cause()), Brief: plain.Line(d.Reasons[0].Brief),
+			Title: plain.Shorten(plain.Line(pr.Title), maxName), Author: account(pr.Author), WaitsFor: plain.Shorten(plain.Line(waitsFor(pr, d)), maxName/2),
 			Since: detail.Timeline[len(detail.Timeline)-1].At, Failed: d.Attempt, Allowed: allowed(d),
 		},
 		SeenAt: pr.ReadAt, Detail: string(stored),
@@ -76,7 +77,7 @@ func SaveUnfinished(ctx context.Context, db *store.DB, result reconcile.Result) 
 
 // saveUnread keeps what the last complete read showed, if there was one.
 func saveUnread(ctx context.Context, db *store.DB, result reconcile.Result) error {
-	cause, brief := string(loop.ReadFailed), Line(result.Status.Description)
+	cause, brief := string(loop.ReadFailed), plain.Line(result.Status.Description)
 	switch _, _, err := db.View(ctx, result.Ref); {
 	case errors.Is(err, store.ErrNoView):
 		return db.SaveView(ctx, store.View{

@@ -10,6 +10,7 @@ import (
 	"github.com/qaloop/qaloop/bot/internal/pull"
 	"github.com/qaloop/qaloop/bot/internal/record"
 	"github.com/qaloop/qaloop/bot/internal/render"
+	"github.com/qaloop/qaloop/internal/plain"
 	"github.com/qaloop/qaloop/verdicts"
 )
 
@@ -31,14 +32,14 @@ func timeline(pr *pull.Snapshot, d loop.Decision) []Event {
 		if entry.Verdict != nil && len(d.Tasks) == 1 && entry.Verdict.Title == d.Tasks[0].Title {
 			event.Subject = "" // the page names the only task once
 		}
-		event.At, event.By, event.Commit = entry.At, Line(string(entry.By)), string(entry.Commit)
+		event.At, event.By, event.Commit = entry.At, plain.Line(string(entry.By)), string(entry.Commit)
 		if entry.Source.Place != "" {
 			event.URL = render.Link(pr, entry.Source)
 		}
 		for _, err := range entry.Errors {
 			event.Lines = append(event.Lines, fmt.Sprintf("Line %d: %s (`%s`)", err.Line, err.Message, err.Rule))
 		}
-		event.Subject, event.Lines = Line(event.Subject), each(append(event.Lines, entry.Disproved...), Line)
+		event.Subject, event.Lines = plain.Line(event.Subject), each(append(event.Lines, entry.Disproved...), plain.Line)
 		event.Lines = slices.DeleteFunc(event.Lines, func(line string) bool { return line == "" })
 		events = append(events, event)
 	}
@@ -56,7 +57,7 @@ func pushed(pr *pull.Snapshot, head record.Head) Event {
 		event.Mark.Word = "Force-pushed"
 	}
 	if i := slices.IndexFunc(pr.Commits, func(commit pull.Commit) bool { return commit.SHA == head.SHA }); i >= 0 {
-		event.Subject = clip(Line(pr.Commits[i].Headline), maxName)
+		event.Subject = plain.Shorten(plain.Line(pr.Commits[i].Headline), maxName)
 	}
 	return event
 }
@@ -121,12 +122,12 @@ func verdict(v *record.Verdict) Event {
 
 // FindingOf makes a finding fit to show.
 func FindingOf(f record.Finding) Finding {
-	return Finding{Line(f.Title), Line(string(f.Severity)), Line(f.Expected), Line(f.Actual), Line(f.Fix), each(f.Files, Line)}
+	return Finding{plain.Line(f.Title), plain.Line(string(f.Severity)), plain.Line(f.Expected), plain.Line(f.Actual), plain.Line(f.Fix), each(f.Files, plain.Line)}
 }
 
 // ResultMark is what a document concludes. word is the agent's own for it, if any.
 func ResultMark(result verdicts.Result, word string) Mark {
-	mark := Mark{Wait, strings.ToUpper(Line(cmp.Or(word, string(result))))}
+	mark := Mark{Wait, strings.ToUpper(plain.Line(cmp.Or(word, string(result))))}
 	switch result {
 	case verdicts.Pass, verdicts.Done:
 		mark.Tone = Good

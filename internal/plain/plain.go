@@ -1,4 +1,5 @@
-package view
+// Package plain makes users' text fit to show or keep, before any escaping.
+package plain
 
 import (
 	"strings"
@@ -10,7 +11,10 @@ import (
 // Line makes any text one valid line with no secret, control character or mark that reorders text.
 func Line(text string) string {
 	text = strings.Map(func(r rune) rune {
-		if !unicode.IsSpace(r) && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+		switch {
+		case unicode.IsSpace(r):
+			return ' '
+		case unicode.IsControl(r), unicode.Is(unicode.Bidi_Control, r):
 			return -1
 		}
 		return r
@@ -18,7 +22,8 @@ func Line(text string) string {
 	return strings.Join(strings.Fields(secret.Redact(text)), " ")
 }
 
-func clip(text string, limit int) string {
+// Shorten cuts text to limit characters, the last of them an ellipsis.
+func Shorten(text string, limit int) string {
 	if runes := []rune(text); len(runes) > limit {
 		return string(runes[:limit-1]) + "…"
 	}
