@@ -32,7 +32,9 @@ func Number(digits string) *big.Rat {
 }
 
 var (
-	separated = regexp.MustCompile(`\d+([.,]\d+)+( ?%)?`)
+	// fineShare matches the digits of 99,850%. A percentage may grow to 1,200%, but hardly ten times as far.
+	fineShare = regexp.MustCompile(`^\d{2,3},\d{3}$`)
+	separated = regexp.MustCompile(`\d{2,3}[.,]\d{3} ?%|\d+([.,]\d+)+`)
 	// twoWays matches 1,250 and 1.250, each of which is a fraction in some countries and a whole number in others.
 	twoWays      = regexp.MustCompile(`^[1-9]\d{0,2}[.,]\d{3}$`)
 	decimalComma = regexp.MustCompile(`\d,(\d\d?|\d{4,})($|[^\d,])|\b0,\d`)

@@ -92,6 +92,9 @@ func quantities(text string) []quantity {
 			continue
 		}
 		q, end := readQuantity(text, i)
+		if q.upTo != nil && inName(at(text, i-1)) {
+			q, end = readScalar(text, i) // a name begins no range, as in "p95 - 450 ms"
+		}
 		start := i
 		if at(text, i-1) == '-' && !inName(at(text, i-2)) && q.number != nil {
 			q.number.Neg(q.number)
@@ -139,6 +142,7 @@ func readQuantity(text string, i int) (q quantity, end int) {
 		lead := strings.TrimRight(text[:i], " ")
 		switch {
 		case second.number == nil, joint == "and " && !strings.HasSuffix(lead, "between"), strings.HasSuffix(lead, "from"):
+		case joint == "—" && at(text, end) == ' ': // with a space, it sets off a remark
 		case joint == "":
 			if q.unit.dimension == duration && second.unit.dimension == duration && q.unit.scale.Cmp(second.unit.scale) > 0 {
 				q.number.Add(q.number, new(big.Rat).Quo(second.times(second.number, 0), q.unit.scale))
@@ -181,8 +185,8 @@ func readScalar(text string, i int) (q quantity, end int) {
 			end++
 		}
 	case known:
-		if q.unit, end = u, nameEnd; u.dimension == percent && twoWays.MatchString(digits) {
-			q.number = Number(strings.Replace(digits, ",", ".", 1)) // no share runs into the thousands
+		if q.unit, end = u, nameEnd; u.dimension == percent && fineShare.MatchString(digits) {
+			q.number = Number(strings.Replace(digits, ",", ".", 1))
 		}
 	}
 	return q, end

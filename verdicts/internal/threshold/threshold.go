@@ -194,7 +194,8 @@ func (t Threshold) compareAny(text string, relevant func(quantity) bool) Outcome
 		return Uncertain
 	}
 	outcome := t.compareOne(text, relevant)
-	if hasDecimalComma(t.text) || hasDecimalComma(text) {
+	// What looks like one in the value may be a list, as in "shards 1,2", so it excuses no miss.
+	if hasDecimalComma(t.text) || outcome == Met && hasDecimalComma(text) {
 		if other, err := Parse(otherWay(t.text)); err != nil || other.compareOne(otherWay(text), relevant) != outcome {
 			return Uncertain
 		}

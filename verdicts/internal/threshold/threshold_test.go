@@ -53,6 +53,14 @@ func TestNumbersOfOtherCountries(t *testing.T) {
 	})
 }
 
+func TestPunctuationHidesNoMiss(t *testing.T) {
+	run(t, threshold.Threshold.Compare, []comparison{
+		{"< 200 ms", "p95 — 450 ms", missed}, {"< 200 ms", "p95—450 ms", missed}, {"< 200 ms", "p95 - 450 ms", missed}, {"p95 — 200 ms max", "450 ms", missed},
+		{"≥ 80%", "run 2207 — 72%", missed}, {"< 200 ms", "1,250 ms (shards 1,2)", missed}, {"< 200 ms", "1.250 ms (± 0,5)", uncertain},
+		{"< 10%", "1,200%", missed}, {"≤ 1,000%", "800%", met}, {"< 1,5%", "1,250%", uncertain}, {"100%", "100,000%", met},
+	})
+}
+
 func TestCompareProse(t *testing.T) {
 	run(t, func(limit threshold.Threshold, value string) threshold.Outcome {
 		return limit.CompareProse(value, "Open bugs")
