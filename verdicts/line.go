@@ -104,6 +104,9 @@ func newLine(source *markdown.Line, heads *words.Slab) line {
 	}
 	l.head = heads.Split(l.Text, labelTokens)
 	l.labelEnd = l.findLabelEnd()
+	if l.Shaped && l.leads() {
+		l.Item, l.Depth, l.Box = false, 0, markdown.NoBox
+	}
 	if l.Cells != nil {
 		if len(l.Cells) == 2 || len(l.Cells) > 2 && strings.Join(l.Cells[2:], "") == "" {
 			l.setLabel(words.Split(l.Cells[0], labelTokens))
@@ -122,6 +125,17 @@ func newLine(source *markdown.Line, heads *words.Slab) line {
 		l.setLabel(l.head[:end])
 	}
 	return l
+}
+
+var titleWords = words.NewSet("qa, quality assurance, phase gate, handoff")
+
+// leads reports whether the line reads as a title, a lead-in or a result, and so as no item of a list.
+// Behind an open box a pass is yet to be given.
+func (l *line) leads() bool {
+	if l.Box == markdown.Unticked && verdictWords.read(l.head[min(l.labelEnd+1, len(l.head)):]).result == Pass {
+		return false
+	}
+	return titleWords.Begins(l.head) || plainLabels[l.head[:l.labelEnd].Key()] > rankDetail || strings.HasSuffix(l.Text, ":")
 }
 
 func (l *line) setLabel(t words.Tokens) {

@@ -160,6 +160,17 @@ func TestOtherScripts(t *testing.T) {
 	wantResults(t, "pass", none, "QA Verdict: PASS\n- [x] 3 × 4 cells\n- [x] faster by 2×")
 }
 
+func TestShapesBeforeTitlesAndResults(t *testing.T) {
+	none := verdicts.Options{}
+	for _, shape := range []string{"■ ", "● ", "□ ", "⬜ "} {
+		wantResults(t, "fail", none, shape+"QA Verdict: FAIL", shape+"QA Report\n\nResult: FAIL", "## QA Report\n\n"+shape+"Result: FAIL")
+		wantResults(t, "unreadable", none, "QA Verdict: PASS\n\n"+shape+"Verdict: FAIL", "QA Verdict: PASS\n\n"+shape+"login ❌")
+		wantResults(t, "", none, shape+"Example:\nQA Verdict: PASS", shape+"Previous rounds:\n- QA Verdict: PASS")
+	}
+	wantResults(t, "", none, "⬜ QA Verdict: PASS")
+	wantResults(t, "pass", none, "QA Verdict: PASS\n\n⬜⬜⬜⬜ 0% flaky")
+}
+
 func TestVariantsOfFields(t *testing.T) {
 	for field, want := range map[string]verdicts.Document{
 		"Commit: 9f3c2abです": {Commit: "9f3c2ab"}, "Commit: «9f3c2ab»": {Commit: "9f3c2ab"}, "Attempt: 2回目": {Attempt: 2},

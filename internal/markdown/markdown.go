@@ -57,6 +57,9 @@ type Line struct {
 	// Item marks the first line of a list item, and Ordered that of a numbered one.
 	Item, Ordered bool
 	Box           Box
+	// Shaped marks a line outside lists that began with a shape such as ■ or □. That was taken for a bullet or a
+	// box, and may be only an ornament.
+	Shaped bool
 	// Continues marks a line that goes on with the paragraph of the line before.
 	Continues bool
 	// StartsInCode means that the line begins with a code span.

@@ -18,6 +18,8 @@ func (l *Line) takePrefixes(marked string) string {
 	case rest != marked && rest != "" && (rest[0] < '0' || rest[0] > '9'):
 		l.Heading, marked = min(6, len(marked)-len(rest)), rest
 	}
+	shape, size := utf8.DecodeRuneInString(marked)
+	l.Shaped = size > 1 && l.Depth == 0 && strings.ContainsRune("●■‣⁃∙・□◻⬜🔲", shape) && !strings.HasPrefix(marked[size:], "\t")
 	if rest, ok := cutBullet(marked); ok {
 		l.Item, l.Depth, marked = true, max(l.Depth, 1), rest
 	}
@@ -51,7 +53,9 @@ func cutBox(marked string) (box Box, rest string) {
 	first, size := utf8.DecodeRuneInString(marked)
 	switch first {
 	case '☐', '□', '◻', '⬜', '🔲':
-		return Unticked, marked[size:]
+		if !strings.HasPrefix(marked[size:], marked[:size]) { // several in a row draw a bar
+			return Unticked, marked[size:]
+		}
 	case '☑':
 		return Ticked, marked[size:]
 	case '[', '【':
