@@ -73,9 +73,13 @@ func ownConfigPath() string {
 
 const ownConfigUsage = "the configuration `file` (default: this repository's " + config.Path + ")"
 
-// localConfig reads the file at path. With no path it reads the repository's, if there is one.
+// localConfig reads the file at path. With no path it reads the current folder's or else the repository's, if there is one.
 func localConfig(path string) (config.Config, error) {
-	settings, _, err := readConfig(cmp.Or(path, ownConfigPath()))
+	nearest := config.Path
+	if _, err := os.Stat(nearest); err != nil {
+		nearest = ownConfigPath()
+	}
+	settings, _, err := readConfig(cmp.Or(path, nearest))
 	if path == "" && errors.Is(err, fs.ErrNotExist) {
 		return config.Default(), nil
 	}
