@@ -203,3 +203,7 @@ func TestVariantsThatCannotBeReadNameTheCause(t *testing.T) {
 		}
 	}
 }
+
+func TestAFailInABoxCountsWhateverStandsBesideIt(t *testing.T) {
+	wantResults(t, "fail", verdicts.Options{}, "│ QA Verdict: FAIL │ Attempt: 2 │", "│ QA Verdict: FAIL │ Attempt: 2 │ web │")
+}

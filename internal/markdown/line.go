@@ -22,6 +22,9 @@ func isDelimiterRow(marked string) bool {
 func undraw(marked string) string {
 	switch {
 	case strings.HasPrefix(marked, "│") && strings.Count(marked, "│") > 2:
+		if first, _, _ := strings.Cut(marked[len("│"):], "│"); strings.Contains(first, ": ") {
+			return marked // a field in a box, whatever stands beside it
+		}
 		return strings.ReplaceAll(marked, "│", string(cellEdge))
 	case strings.HasPrefix(marked, "┌─") || strings.HasPrefix(marked, "├─") || strings.HasPrefix(marked, "└─"):
 		if strings.ContainsAny(marked, "┬┼┴") && strings.Trim(marked, "─┌┬┐├┼┤└┴┘ ") == "" {
