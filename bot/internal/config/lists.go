@@ -27,11 +27,17 @@ func list[L ~[]string](into *L, clean func(string) (string, error)) func(value) 
 			if whole, taken := rejoin(items[:min(len(items), maxCommas+1)]); taken > 0 {
 				words, items = []string{whole}, items[taken-1:]
 			}
+			if _, err := clean(line); err != nil && len(words) == 1 {
+				words = split(otherCommas.Replace(line), item)
+			}
 			for _, word := range words {
 				if cleaned, err := clean(word); err != nil {
 					item.problemf("%s %v", quote(word), err)
 				} else if !slices.Contains(*into, cleaned) {
 					*into = append(*into, cleaned)
+					if word != otherCommas.Replace(word) && item.unquoted() {
+						item.warnf("%s is read as one entry; divide entries with a plain comma, or put this one in quotes", quote(word))
+					}
 				}
 			}
 		}
@@ -45,6 +51,9 @@ var (
 	// It cuts a text in curly quotes at its commas.
 	openQuote = regexp.MustCompile(`^[` + curlyQuotes + `][^` + curlyQuotes + `]*$`)
 )
+
+// otherCommas divide a list only where they cannot be part of a name, as they can of a label or a path.
+var otherCommas = strings.NewReplacer("，", ",", "、", ",", "\u060c", ",")
 
 // maxCommas bounds the search for a closing quote.
 const maxCommas = 8
@@ -76,7 +85,7 @@ func split(line string, v value) []string {
 		line = entryMark.ReplaceAllString(line, ",")
 	}
 	var words []string
-	for word := range strings.FieldsFuncSeq(line, func(r rune) bool { return strings.ContainsRune(",，、\u060c", r) }) {
+	for word := range strings.SplitSeq(line, ",") {
 		if word = unquote(word); word != "" {
 			words = append(words, word)
 		}

@@ -31,6 +31,8 @@ type reader struct {
 	anchors  []*ast.AnchorNode
 	visited  int
 	problems []Problem
+	// warnings are about values that are valid, and unlikely to be meant.
+	warnings []Problem
 	// fatal, if set, is reported alone.
 	fatal *Problem
 	// agentLines has an entry for each agent.
@@ -86,11 +88,18 @@ func (r *reader) anchor(alias *ast.AliasNode) ast.Node {
 }
 
 func (v value) problemf(format string, args ...any) {
-	message := fmt.Sprintf(format, args...)
+	v.problems = append(v.problems, v.about(fmt.Sprintf(format, args...)))
+}
+
+func (v value) warnf(format string, args ...any) {
+	v.warnings = append(v.warnings, v.about(fmt.Sprintf(format, args...)))
+}
+
+func (v value) about(message string) Problem {
 	if v.path != "" {
 		message = v.path + ": " + message
 	}
-	v.problems = append(v.problems, *problemf(v.line, "%s", message))
+	return *problemf(v.line, "%s", message)
 }
 
 // wrong reports that v is not what its key takes.

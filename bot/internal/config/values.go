@@ -10,7 +10,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/bmatcuk/doublestar/v4"
-	"golang.org/x/text/unicode/norm"
 
 	"github.com/qaloop/qaloop/internal/markdown"
 )
@@ -109,7 +108,7 @@ func label(name string) (string, error) {
 	if name == "" || utf8.RuneCountInString(name) > 50 {
 		return "", errors.New("is not a label; write 1 to 50 characters")
 	}
-	return norm.NFC.String(name), nil
+	return name, nil
 }
 
 // heading cleans the words that introduce a document.

@@ -2,6 +2,7 @@ package config
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -65,7 +66,7 @@ func TestVariants(t *testing.T) {
 
 func TestLabelsKeepTheirSpelling(t *testing.T) {
 	got := mustParse(t, "only:\n  labels: [优先级：高，缺陷, \"⚠\ufe0f 👩\u200d💻\", cafe\u0301, -wip]").Only.Labels
-	if diff := cmp.Diff([]string{"优先级：高", "缺陷", "⚠\ufe0f 👩\u200d💻", "café", "-wip"}, got); diff != "" {
+	if diff := cmp.Diff([]string{"优先级：高，缺陷", "⚠\ufe0f 👩\u200d💻", "cafe\u0301", "-wip"}, got); diff != "" {
 		t.Errorf("labels (-want +got):\n%s", diff)
 	}
 }
@@ -105,5 +106,15 @@ func TestVariantsThatCannotBeReadNameTheCause(t *testing.T) {
 		if got := problems(t, source); !strings.Contains(got[0].Message, cause) {
 			t.Errorf("Parse(%q): %+v, want a problem with %q", source, got, cause)
 		}
+	}
+}
+
+func TestAnotherScriptsCommaDividesOnlyWhatCannotHoldIt(t *testing.T) {
+	const source = "maintainers: [dev、maintainer]\nonly:\n  labels: [要確認、至急]"
+	if got := mustParse(t, source); !slices.Equal(got.Maintainers, []string{"dev", "maintainer"}) || !slices.Equal(got.Only.Labels, []string{"要確認、至急"}) {
+		t.Errorf("the maintainers are %q, and the labels %q", got.Maintainers, got.Only.Labels)
+	}
+	if got, _ := Warnings([]byte(source), false); len(got) != 1 || got[0].Line != 3 || !strings.Contains(got[0].Message, "one entry") {
+		t.Errorf("the warnings are %+v", got)
 	}
 }

@@ -29,7 +29,7 @@ func Warnings(data []byte, workflowToken bool) ([]Problem, error) {
 				"a %s made with GITHUB_TOKEN starts no workflow; if %s is one, start it by workflow or event, or give qaloop an App's token", way, agent.Name)})
 		}
 	}
-	var warnings []Problem
+	warnings := r.warnings
 	for _, problem := range found {
 		warnings = append(warnings, r.place(problem))
 	}

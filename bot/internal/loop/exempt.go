@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/qaloop/qaloop/bot/internal/config"
 	"github.com/qaloop/qaloop/bot/internal/pull"
 )
@@ -38,7 +40,7 @@ func (e *evaluation) allByAuthor() bool {
 
 func (e *evaluation) labelled(labels []string) bool {
 	return slices.ContainsFunc(labels, func(label string) bool {
-		return slices.ContainsFunc(e.pr.Labels, func(on string) bool { return strings.EqualFold(on, label) })
+		return slices.ContainsFunc(e.pr.Labels, func(on string) bool { return strings.EqualFold(norm.NFC.String(on), norm.NFC.String(label)) })
 	})
 }
 
