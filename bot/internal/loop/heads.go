@@ -56,7 +56,11 @@ func placeHeads(pr *pull.Snapshot, recorded []record.Head, pushes []pull.Push) h
 	h.arrivals = append(h.arrivals, *cmp.Or(current, &record.Head{SHA: pr.Head, By: pr.ReadAt}))
 
 	for i, arrival := range h.arrivals {
-		h.byArrival[arrival.SHA] = i
+		// A commit may be known only as the one that another replaced.
+		if _, placed := h.byArrival[arrival.Before]; !placed && arrival.Before != "" {
+			h.byArrival[arrival.Before] = 2 * i
+		}
+		h.byArrival[arrival.SHA] = 2*i + 1
 	}
 	for i, commit := range pr.Commits {
 		h.byAncestry[commit.SHA] = i
