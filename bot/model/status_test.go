@@ -63,14 +63,26 @@ func (r *reading) verdictsPass() bool {
 	covered := false
 	for _, c := range r.claims {
 		covered = covered || c.kind == pass && !c.retired() && r.covers(c)
-		if c.kind == conditional && len(c.tasks) == 0 && r.alike(c.on, r.head()) && !r.takenBack(c) &&
-			!slices.ContainsFunc(r.claims, func(p *claim) bool { return p.kind == pass && p.author == c.author && r.outranks(p, c) }) {
+		if c.kind == conditional && len(c.tasks) == 0 && r.alike(c.on, r.head()) && !r.takenBack(c) && !r.spokeAgain(c) {
 			return false
 		}
 	}
 	return covered && !slices.ContainsFunc(r.objections(r.claims), func(o *claim) bool {
 		passed := slices.ContainsFunc(r.claims, func(p *claim) bool { return p.kind == pass && r.closes(p) && slices.Contains(p.tasks, o.tasks[0]) })
 		return !passed || !r.alike(o.on, r.head()) || !r.takenBack(o)
+	})
+}
+
+// spokeAgain reports whether a later verdict has taken the place of c as its reviewer's word: a PASS, or one that was dropped.
+func (r *reading) spokeAgain(c *claim) bool {
+	return slices.ContainsFunc(r.claims, func(later *claim) bool {
+		switch {
+		case later.author != c.author:
+			return false
+		case later.kind == pass:
+			return r.outranks(later, c)
+		}
+		return later.phase == 0 && later.retired() && r.alike(later.on, r.head()) && later.said.step > c.said.step
 	})
 }
 
