@@ -133,12 +133,21 @@ func (e *evaluation) rebuildIfChanged() {
 	}
 	entry.Rebuilt.Attempts, entry.Rebuilt.Labels = witnessed.attempts, witnessed.beyond(testimony{})
 	e.enter(entry)
-	if witnessed.marks[escalatedLabel] && e.labelled([]string{escalatedLabel}) {
+	if witnessed.marks[escalatedLabel] && e.looksEscalated() {
 		e.record.Issue.Open = true
 		if e.tally.escalation == nil {
 			e.enter(&record.Entry{At: entry.At, Escalation: &record.Escalation{}})
 		}
 	}
+}
+
+// looksEscalated reports whether the label or the issue still shows an escalation. A decision ends them one after the other.
+func (e *evaluation) looksEscalated() bool {
+	if labelled := e.labelled([]string{escalatedLabel}); labelled || !e.pr.IssuesEnabled {
+		return labelled
+	}
+	issue := e.issue()
+	return issue != nil && issue.Open
 }
 
 // LabelPlan is the difference between the labels and the decision. Remove comes first.
