@@ -133,7 +133,7 @@ func (e *evaluation) rebuildIfChanged() {
 	}
 	entry.Rebuilt.Attempts, entry.Rebuilt.Labels = witnessed.attempts, witnessed.beyond(testimony{})
 	e.enter(entry)
-	if witnessed.marks[escalatedLabel] && e.looksEscalated() {
+	if witnessed.marks[escalatedLabel] && e.labelled([]string{escalatedLabel}) || e.issueIsOpen() {
 		e.record.Issue.Open = true
 		if e.tally.escalation == nil {
 			e.enter(&record.Entry{At: entry.At, Escalation: &record.Escalation{}})
@@ -141,10 +141,10 @@ func (e *evaluation) rebuildIfChanged() {
 	}
 }
 
-// looksEscalated reports whether the label or the issue still shows an escalation. A decision ends them one after the other.
-func (e *evaluation) looksEscalated() bool {
-	if labelled := e.labelled([]string{escalatedLabel}); labelled || !e.pr.IssuesEnabled {
-		return labelled
+// issueIsOpen reports whether the issue shows an escalation. The label may not, if a run was cut short between the two.
+func (e *evaluation) issueIsOpen() bool {
+	if !e.pr.IssuesEnabled {
+		return false
 	}
 	issue := e.issue()
 	return issue != nil && issue.Open
