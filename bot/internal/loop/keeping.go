@@ -44,7 +44,7 @@ func (e *evaluation) keep(p *posting, update, create, enter func(*record.Entry))
 			entry.Digest = digest(p.Digest)
 		}
 		create(entry)
-		if p.Result == verdicts.Pass && p.text.Source.Place != pull.InDescription && !e.saidOtherwise(entry) {
+		if p.Result == verdicts.Pass && p.text.Source.Place != pull.InDescription && !e.saidOtherwise(p, entry.Commit) {
 			entry.At = p.text.CreatedAt
 		}
 		refresh(entry)
@@ -73,10 +73,14 @@ func (e *evaluation) reassert(entry *record.Entry, p *posting) {
 
 // saidOtherwise reports whether the record shows that a passing document's text blocked before, or was
 // about another commit. If not, an edit may be a mere touch-up, and must not put it after a later FAIL.
-func (e *evaluation) saidOtherwise(pass *record.Entry) bool {
+func (e *evaluation) saidOtherwise(pass *posting, commit pull.SHA) bool {
+	// A gate is recorded with no commit until it counts.
+	if commit == "" {
+		commit = e.bindBlock(pass)
+	}
 	return slices.ContainsFunc(e.record.Log, func(entry *record.Entry) bool {
-		return entry.Source == pass.Source && e.standing[entry] == nil && (entry.Verdict != nil || entry.Gate != nil) &&
-			(entry.Digest != "" || entry.Commit != pass.Commit)
+		return entry.Source == pass.text.Source && e.standing[entry] == nil && (entry.Verdict != nil || entry.Gate != nil) &&
+			(entry.Digest != "" || entry.Commit != "" && entry.Commit != commit)
 	})
 }
 
